@@ -1,0 +1,96 @@
+"""What a reader is given, and what it gives back."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Method = Literal["text", "ocr", "mixed"]
+
+
+class Kind(StrEnum):
+    """Which reader takes a blob."""
+
+    PDF = "pdf"
+    IMAGE = "image"
+    TEXT = "text"
+
+
+class Fault(StrEnum):
+    """Why text is missing. Users see these as a job's `errorCode`, so the names are stable."""
+
+    PASSWORD_REQUIRED = "PASSWORD_REQUIRED"
+    MALFORMED_DOCUMENT = "MALFORMED_DOCUMENT"
+    IMAGE_TOO_LARGE = "IMAGE_TOO_LARGE"
+    PAGE_LIMIT = "PAGE_LIMIT"
+    TEXT_LIMIT = "TEXT_LIMIT"
+    TIMEOUT = "TIMEOUT"
+    MEMORY_LIMIT = "MEMORY_LIMIT"
+    WORKER_CRASHED = "WORKER_CRASHED"
+    OCR_UNAVAILABLE = "OCR_UNAVAILABLE"
+
+
+class PageWarning(StrEnum):
+    """What someone who relies on a page should know about it. The names are stable."""
+
+    NO_TEXT = "NO_TEXT"
+    LOW_CONFIDENCE = "LOW_CONFIDENCE"
+    HIDDEN_TEXT = "HIDDEN_TEXT"
+    TRUNCATED = "TRUNCATED"
+
+
+class Bounds(BaseModel, frozen=True):
+    """The most that one document may cost."""
+
+    pages: int = 10_000
+    document_bytes: int = 32 << 20
+    page_bytes: int = 200_000
+    page_seconds: float = 120
+    memory_bytes: int = 2 << 30
+    source_pixels: int = 250_000_000
+    rendered_pixels: int = 40_000_000
+
+
+class OcrSetup(BaseModel, frozen=True):
+    """How to run OCR on the worker's machine."""
+
+    tessdata: str
+    languages: tuple[str, ...]
+    engine: Literal["auto", "tesserocr", "pytesseract"] = "auto"
+    second_opinion: bool = True
+
+
+class Outline(BaseModel):
+    """What opening a document tells."""
+
+    page_count: int = Field(ge=0)
+    title: str | None = None
+    # The source goes on past these pages, but its text has already reached `Bounds.document_bytes`.
+    cut: bool = False
+
+
+class Reading(BaseModel):
+    """One page, as read."""
+
+    page: int = Field(ge=1)
+    text: str = ""
+    method: Method = "text"
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    warnings: list[PageWarning] = Field(default_factory=list, max_length=32)
+    label: str | None = None
+    hidden_text: str = ""
+    # Set where some of the page's text is known to be missing.
+    fault: Fault | None = None
+    # Set by a first pass that found more on the page than it could read. `text` is then what stands if OCR never runs.
+    needs_ocr: bool = False
+
+
+class Unreadable(Exception):
+    """A document or a page cannot be read. The message names the cause and the remedy, and quotes no document."""
+
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(message)
+        self.fault = fault
+        self.message = message
