@@ -21,4 +21,15 @@ class Document(Protocol):
 
 
 def open_document(path: Path, kind: Kind, bounds: Bounds) -> Document:
-    raise NotImplementedError
+    """Open a blob. Readers are imported on first use, so that a worker loads only what its documents need."""
+    if kind is Kind.TEXT:
+        from workers.readers.plain import PlainDocument
+
+        return PlainDocument(path, bounds)
+    if kind is Kind.IMAGE:
+        from workers.readers.image import ImageDocument
+
+        return ImageDocument(path, bounds)
+    from workers.readers.pdf.document import PdfDocument
+
+    return PdfDocument(path, bounds)

@@ -1,0 +1,1 @@
+"""PDFs: the text layer where it can be trusted, and OCR for the rest."""
