@@ -1,0 +1,133 @@
+"""HTTP to one hub: credentials, typed errors, and retries with backoff."""
+
+import asyncio
+import itertools
+import random
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+import aiohttp
+from pydantic import BaseModel, ValidationError
+
+from sheaf._version import __version__
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import ErrorReply
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+# A reply may be held back for the longest `wait` that the hub allows.
+_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=330)
+
+
+class Connection:
+    def __init__(self, url: str, token: str, patience: float) -> None:
+        self.url = url
+        self._headers = {"Authorization": f"Bearer {token}", "User-Agent": f"sheaf/{__version__}"}
+        self._patience = patience
+        self._session: aiohttp.ClientSession | None = None
+        self._has_answered = False
+
+    async def close(self) -> None:
+        if self._session is not None:
+            await self._session.close()
+            self._session = None
+
+    @asynccontextmanager
+    async def open(
+        self,
+        method: str,
+        path: str,
+        body: BaseModel | aiohttp.Payload | None = None,
+        query: BaseModel | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """One attempt. Every failure, while the reply is read too, becomes a `SheafError`."""
+        if self._session is None:
+            self._session = aiohttp.ClientSession(headers=self._headers, timeout=_TIMEOUT)
+        if isinstance(body, BaseModel):
+            encoded = body.model_dump_json(exclude_none=True).encode()
+            body = aiohttp.BytesPayload(encoded, content_type="application/json")
+        values = query.model_dump(mode="json", exclude_defaults=True) if query else {}
+        params = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in values.items()}
+        try:
+            async with self._session.request(
+                method, self.url + path, data=body, params=params, headers=headers, allow_redirects=False
+            ) as response:
+                self._has_answered = True
+                if response.status >= 300:
+                    raise await self._refusal(response)
+                yield response
+        except (aiohttp.ClientError, TimeoutError) as error:
+            # A hub that has answered before may be restarting. One that never did is probably not there.
+            raise SheafError(
+                ErrorCode.UNAVAILABLE,
+                f"The hub at {self.url} does not answer ({type(error).__name__}). Is `sheaf serve` running?",
+                retryable=self._has_answered,
+            ) from error
+
+    async def call(
+        self,
+        reply: type[M],
+        method: str,
+        path: str,
+        body: BaseModel | aiohttp.Payload | None = None,
+        query: BaseModel | None = None,
+        headers: Mapping[str, str] | None = None,
+        repeatable: bool = True,
+    ) -> M:
+        async def attempt() -> M:
+            async with self.open(method, path, body, query, headers) as response:
+                try:
+                    return reply.model_validate_json(await response.read())
+                except ValidationError as error:
+                    raise self._stranger(response.status) from error
+
+        return await self.retry(attempt, repeatable)
+
+    async def delete(self, path: str) -> None:
+        async def attempt() -> None:
+            async with self.open("DELETE", path):
+                pass
+
+        await self.retry(attempt, repeatable=False)
+
+    async def retry(self, attempt: Callable[[], Awaitable[T]], repeatable: bool = True) -> T:
+        """Repeat `attempt` while its failure may pass. What is not `repeatable` waits only for the rate limit."""
+        deadline = None
+        for count in itertools.count():
+            try:
+                return await attempt()
+            except SheafError as error:
+                deadline = deadline or time.monotonic() + self._patience
+                pause = error.details.get("retryAfterSeconds") or min(0.1 * 2**count, 5) * random.uniform(0.5, 1)
+                may_repeat = error.retryable and (repeatable or error.code == ErrorCode.RATE_LIMITED)
+                if not may_repeat or time.monotonic() + pause > deadline:
+                    raise
+                await asyncio.sleep(pause)
+        raise AssertionError("unreachable")
+
+    async def _refusal(self, response: aiohttp.ClientResponse) -> SheafError:
+        try:
+            reply = ErrorReply.model_validate_json(await response.read())
+        except ValidationError:
+            return self._stranger(response.status)
+        error = reply.error
+        return SheafError(
+            error.code,
+            error.message,
+            error.details,
+            status=response.status,
+            retryable=error.retryable,
+            trace_id=reply.trace_id,
+        )
+
+    def _stranger(self, status: int) -> SheafError:
+        return SheafError(
+            ErrorCode.UNAVAILABLE,
+            f"The reply from {self.url} (HTTP {status}) is not a Sheaf hub's. Check the address and any proxy.",
+            status=status,
+            retryable=status in (429, 502, 503, 504),
+        )

@@ -1,0 +1,120 @@
+"""Moving a file to and from a hub: in pieces, verified, and able to go on after a break."""
+
+import asyncio
+import errno
+import hashlib
+import io
+import os
+import secrets
+import stat
+from collections.abc import Callable
+from pathlib import Path
+
+import aiofiles
+import aiohttp
+
+from sheaf._connection import Connection
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import ChunkReceipt, Commit, Manifest, Upload, UploadRequest
+
+Progress = Callable[[int, int], None]
+
+_BLOCK = 1 << 20
+
+
+def regular_size(path: Path) -> int:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "Not a regular file", str(path))
+    return status.st_size
+
+
+async def file_digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    # Block by block, so that Ctrl-C need not wait for the end of a large file.
+    async with aiofiles.open(path, "rb") as file:
+        while block := await file.read(8 * _BLOCK):
+            await asyncio.to_thread(digest.update, block)
+    return digest.hexdigest()
+
+
+def _read_chunk(path: Path, offset: int, size: int) -> tuple[bytes, str]:
+    with path.open("rb") as file:
+        file.seek(offset)
+        data = file.read(size)
+    return data, hashlib.sha256(data).hexdigest()
+
+
+async def send_file(
+    hub: Connection, path: Path, request: UploadRequest, parallel: int, progress: Progress | None
+) -> Manifest:
+    upload = await hub.call(Upload, "POST", "/v1/artifacts/chunks", request)
+    route = f"/v1/artifacts/chunks/{upload.upload_id}"
+    size, step = upload.size_bytes, upload.chunk_size
+    missing = [index for first, last in upload.missing_chunks for index in range(first, last + 1)]
+    sent = size - sum(min(step, size - index * step) for index in missing)
+    queue = iter(missing)
+
+    def advance(count: int) -> None:
+        nonlocal sent
+        sent += count
+        if progress:
+            progress(sent, size)
+
+    async def send_chunk(index: int) -> None:
+        data, digest = await asyncio.to_thread(_read_chunk, path, index * step, min(step, size - index * step))
+        body = aiohttp.BytesIOPayload(io.BytesIO(data))
+        await hub.call(ChunkReceipt, "PUT", f"{route}/{index}", body, headers={"X-Chunk-SHA256": digest})
+        advance(len(data))
+
+    async def send_chunks() -> None:
+        for index in queue:
+            await send_chunk(index)
+
+    advance(0)
+    try:
+        try:
+            async with asyncio.TaskGroup() as senders:
+                for _ in range(parallel):
+                    senders.create_task(send_chunks())
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        return (await hub.call(Commit, "POST", route + "/commit")).artifact
+    except SheafError as error:
+        if error.code in (ErrorCode.CHECKSUM_MISMATCH, ErrorCode.ARTIFACT_CONFLICT):
+            # The hub holds chunks of other bytes than were hashed, and every resumption would fail on them.
+            await hub.call(Upload, "POST", route + "/cancel")
+            raise SheafError(error.code, "The file changed while it was being sent. Upload it again.") from error
+        raise
+
+
+async def fetch_file(hub: Connection, manifest: Manifest, target: Path, progress: Progress | None) -> None:
+    """`target` appears only once its bytes match the manifest."""
+    partial = target.with_name(f".sheaf-{secrets.token_hex(8)}.part")
+    digest, received = hashlib.sha256(), 0
+
+    async def fetch_rest() -> None:
+        nonlocal received
+        headers = {"Range": f"bytes={received}-"} if received else {}
+        async with hub.open("GET", f"/v1/artifacts/{manifest.artifact_id}/content", headers=headers) as response:
+            async for block in response.content.iter_chunked(_BLOCK):
+                await file.write(block)
+                digest.update(block)
+                received += len(block)
+                if progress:
+                    progress(received, manifest.size_bytes)
+
+    try:
+        async with aiofiles.open(partial, "xb") as file:
+            await hub.retry(fetch_rest)
+            await file.flush()
+            await asyncio.to_thread(os.fsync, file.fileno())
+        if digest.hexdigest() != manifest.sha256:
+            raise SheafError(
+                ErrorCode.CHECKSUM_MISMATCH,
+                "The downloaded bytes do not match the manifest's SHA-256, so nothing was saved. "
+                "If it happens again, the hub's copy is damaged.",
+            )
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

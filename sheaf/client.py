@@ -1,0 +1,219 @@
+"""The async client."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+from urllib.parse import quote
+
+from sheaf import models
+from sheaf._connection import Connection
+from sheaf._state import locate
+from sheaf._transfer import Progress, fetch_file, file_digest, regular_size, send_file
+from sheaf.models._base import Paging
+from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
+from sheaf.models.derivation import JobQuery, OcrMode, TextQuery, WaitQuery
+from sheaf.models.notes import SearchMode, SearchQuery
+
+StrPath = str | os.PathLike[str]
+
+
+def _path(template: str, identifier: str) -> str:
+    return template.format(quote(identifier, safe=""))
+
+
+class Client:
+    """Talks to one hub as one principal. Use it as `async with Client() as sheaf`.
+
+    An address or token that is left out comes from `SHEAF_URL` and `SHEAF_TOKEN`, or else from the hub running in
+    `state`. A failure that may pass is retried for `patience` seconds, and then raised as a `SheafError`.
+    """
+
+    def __init__(
+        self, url: str | None = None, token: str | None = None, *, state: StrPath | None = None, patience: float = 90
+    ) -> None:
+        self._hub = Connection(*locate(url, token, Path(state) if state else None), patience)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._hub.close()
+
+    @property
+    def url(self) -> str:
+        return self._hub.url
+
+    async def capabilities(self) -> models.Capabilities:
+        return await self._hub.call(models.Capabilities, "GET", "/v1/capabilities")
+
+    # Artifacts
+
+    async def upload(
+        self,
+        path: StrPath,
+        *,
+        filename: str | None = None,
+        media_type: str | None = None,
+        visibility: str = "private",
+        readers: Sequence[str] = (),
+        derive: models.DeriveOptions | bool = True,
+        chunk_size: int = DEFAULT_CHUNK_BYTES,
+        parallel: int = 4,
+        progress: Progress | None = None,
+    ) -> models.Manifest:
+        """Send a file. After any interruption, the same call sends only what the hub lacks.
+
+        `progress` is called with the bytes that the hub holds, and the total.
+        """
+        path = Path(path)
+        request = models.UploadRequest(
+            size_bytes=await asyncio.to_thread(regular_size, path),
+            chunk_size=chunk_size,
+            filename=filename or os.fsencode(path.name).decode(errors="replace"),
+            media_type=media_type,
+            visibility=visibility,
+            readers=list(readers),
+            derive=derive,
+        )
+        request.sha256 = await file_digest(path)
+        return await send_file(self._hub, path, request, max(parallel, 1), progress)
+
+    async def download(self, artifact_id: str, path: StrPath, *, progress: Progress | None = None) -> models.Manifest:
+        """Save an artifact's bytes at `path`, which is written only once their SHA-256 is verified."""
+        manifest = await self.artifact(artifact_id)
+        await fetch_file(self._hub, manifest, Path(path), progress)
+        return manifest
+
+    async def artifact(self, artifact_id: str) -> models.Manifest:
+        return await self._hub.call(models.Manifest, "GET", _path("/v1/artifacts/{}", artifact_id))
+
+    async def artifacts(self) -> AsyncIterator[models.Manifest]:
+        """Every artifact that the caller may read, newest first."""
+        query = Paging()
+        while True:
+            page = await self._hub.call(models.ArtifactList, "GET", "/v1/artifacts", query=query)
+            for manifest in page.artifacts:
+                yield manifest
+            if not page.next_cursor:
+                return
+            query.cursor = page.next_cursor
+
+    async def share(self, artifact_id: str, visibility: str, readers: Sequence[str] = ()) -> models.Manifest:
+        """Replace an artifact's ACL. `share(id, "private")` revokes everyone's access."""
+        policy = models.PolicyRequest(visibility=visibility, readers=list(readers))
+        return await self._hub.call(models.Manifest, "POST", _path("/v1/artifacts/{}/policy", artifact_id), policy)
+
+    async def trash(self, artifact_id: str) -> None:
+        await self._hub.delete(_path("/v1/artifacts/{}", artifact_id))
+
+    async def restore(self, artifact_id: str) -> models.Manifest:
+        return await self._hub.call(models.Manifest, "POST", _path("/v1/artifacts/{}/restore", artifact_id))
+
+    # Jobs
+
+    async def derive(
+        self, artifact_id: str, *, languages: Sequence[str] | None = None, ocr: OcrMode = "auto", retry: bool = False
+    ) -> models.Job:
+        """Read an artifact with these options. If it has been read so already, only `retry` reads it again."""
+        request = models.DeriveRequest(languages=list(languages) if languages else None, ocr=ocr, retry=retry)
+        return await self._hub.call(models.Job, "POST", _path("/v1/artifacts/{}/derive", artifact_id), request)
+
+    async def job(self, job_id: str, *, wait: float = 0) -> models.Job:
+        return await self._hub.call(models.Job, "GET", _path("/v1/derivations/{}", job_id), query=WaitQuery(wait=wait))
+
+    async def wait(self, job_id: str, *, progress: Callable[[models.Job], None] | None = None) -> models.Job:
+        """Wait until a job ends, or until its `waiting_for` says that no worker can go on with it."""
+        while True:
+            job = await self.job(job_id, wait=0.5 if progress else 2)
+            if progress:
+                progress(job)
+            if job.status.ended or job.waiting_for:
+                return job
+
+    async def jobs(self, status: models.JobStatus | None = None) -> AsyncIterator[models.Job]:
+        query = JobQuery(status=status)
+        while True:
+            page = await self._hub.call(models.JobList, "GET", "/v1/derivations", query=query)
+            for job in page.jobs:
+                yield job
+            if not page.next_cursor:
+                return
+            query.cursor = page.next_cursor
+
+    async def cancel(self, job_id: str) -> models.Job:
+        return await self._hub.call(models.Job, "POST", _path("/v1/derivations/{}/cancel", job_id))
+
+    async def purge(self, job_id: str) -> models.Job:
+        """Remove a job's text, and keep its source."""
+        return await self._hub.call(models.Job, "POST", _path("/v1/derivations/{}/purge", job_id))
+
+    # Text
+
+    async def text(
+        self, artifact_id: str, pages: str = "1-", *, max_chars: int = 50_000, include_hidden: bool = False
+    ) -> models.Text:
+        """As many whole pages as fit in `max_chars`. `next_page` says where to go on."""
+        query = TextQuery(pages=pages, max_chars=max_chars, include_hidden=include_hidden)
+        return await self._hub.call(models.Text, "GET", _path("/v1/artifacts/{}/text", artifact_id), query=query)
+
+    async def pages(
+        self, artifact_id: str, pages: str = "1-", *, include_hidden: bool = False
+    ) -> AsyncIterator[models.Page]:
+        """Every page in the range, such as `3`, `2-9` or `40-`."""
+        last = pages.partition("-")[2]
+        while True:
+            text = await self.text(artifact_id, pages, max_chars=1_000_000, include_hidden=include_hidden)
+            for page in text.pages:
+                yield page
+            if not text.next_page:
+                return
+            pages = f"{text.next_page}-{last}"
+
+    async def search(
+        self,
+        q: str,
+        *,
+        limit: int = 10,
+        cursor: str | None = None,
+        mode: SearchMode = "auto",
+        artifact_id: str | None = None,
+        project: str | None = None,
+        author: str | None = None,
+        type: str | None = None,
+        tag: str | None = None,
+    ) -> models.SearchResults:
+        filters = {"artifact_id": artifact_id, "project": project, "author": author, "type": type, "tag": tag}
+        query = SearchQuery.model_validate({"q": q, "limit": limit, "cursor": cursor, "mode": mode, **filters})
+        return await self._hub.call(models.SearchResults, "GET", "/v2/memory/search", query=query)
+
+    # Notes
+
+    async def note(self, note_id: str) -> models.Note:
+        return await self._hub.call(models.Note, "GET", _path("/v2/memory/notes/{}", note_id))
+
+    # Tokens
+
+    async def create_token(
+        self, subject: str, scopes: Sequence[str] | None = None, *, expires_at: datetime | None = None
+    ) -> models.NewToken:
+        request = models.TokenRequest.model_validate({"subject": subject, "scopes": scopes, "expires_at": expires_at})
+        return await self._hub.call(models.NewToken, "POST", "/v1/tokens", request, repeatable=False)
+
+    async def tokens(self) -> AsyncIterator[models.Token]:
+        query = Paging()
+        while True:
+            page = await self._hub.call(models.TokenList, "GET", "/v1/tokens", query=query)
+            for token in page.tokens:
+                yield token
+            if not page.next_cursor:
+                return
+            query.cursor = page.next_cursor
+
+    async def revoke_token(self, token_id: str) -> None:
+        await self._hub.delete(_path("/v1/tokens/{}", token_id))

@@ -1,0 +1,84 @@
+"""Tokens, scopes, and what a hub says of itself."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sheaf.models._base import Model, Request, Subject, Time, omitted_if_none
+
+
+class Scope(StrEnum):
+    ARTIFACT_READ = "artifact.read"
+    ARTIFACT_WRITE = "artifact.write"
+    ARTIFACT_SHARE = "artifact.share"
+    ARTIFACT_ADMIN = "artifact.admin"
+    MEMORY_READ = "memory.read"
+    MEMORY_WRITE = "memory.write"
+    MEMORY_SHARE = "memory.share"
+    MEMORY_ADMIN = "memory.admin"
+    TASK_READ = "task.read"
+    TASK_WRITE = "task.write"
+    HUB_ADMIN = "hub.admin"
+
+
+class TokenRequest(Request):
+    subject: Subject
+    scopes: list[Scope] | None = None
+    expires_at: Time | None = None
+
+
+class Token(Model):
+    token_id: str
+    subject: str
+    scopes: list[str]
+    created_at: datetime
+    expires_at: datetime | None
+
+
+class NewToken(Token):
+    """The only reply that holds a token's secret."""
+
+    token: str
+
+
+class TokenList(Model):
+    tokens: list[Token]
+    next_cursor: str | None
+
+
+class Caller(Model):
+    subject: str
+    scopes: list[str]
+
+
+class OcrSupport(Model):
+    available: bool
+    languages: list[str]
+    default_languages: list[str]
+    advice: str | None
+
+
+class Capabilities(Model):
+    version: str
+    features: dict[str, bool]
+    limits: dict[str, float | None]
+    ocr: OcrSupport
+    workers: int
+    principal: Caller
+
+
+class Health(Model):
+    status: str
+    cause: str | None = omitted_if_none()
+
+
+class ErrorDetail(Model):
+    code: str
+    message: str
+    retryable: bool
+    details: dict[str, Any] | None = omitted_if_none()
+
+
+class ErrorReply(Model):
+    error: ErrorDetail
+    trace_id: str

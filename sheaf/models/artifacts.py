@@ -1,0 +1,107 @@
+"""Uploads and manifests."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from sheaf.models._base import NO_NUL, Digest, Model, Request, Subject, Visibility
+from sheaf.models.derivation import DeriveOptions, Job
+
+DEFAULT_CHUNK_BYTES = 8 << 20
+MAX_CHUNK_BYTES = 64 << 20
+MAX_CHUNKS = 100_000
+
+Readers = Annotated[list[Subject], Field(max_length=64)]
+
+
+class ArtifactFields(Request):
+    """What the sender says of an artifact, however its bytes arrive."""
+
+    filename: Annotated[str, StringConstraints(max_length=1024, pattern=NO_NUL)] | None = None
+    media_type: Annotated[str, StringConstraints(max_length=255, pattern=NO_NUL)] | None = None
+    visibility: Visibility = "private"
+    readers: Readers = Field(default_factory=list)
+    derive: DeriveOptions | bool | None = None
+
+
+class UploadRequest(ArtifactFields):
+    size_bytes: int = Field(ge=0)
+    sha256: Digest | None = None
+    chunk_size: int = Field(default=DEFAULT_CHUNK_BYTES, ge=1, le=MAX_CHUNK_BYTES)
+
+
+class InlineUpload(ArtifactFields):
+    content_base64: str
+    sha256: Digest | None = None
+
+
+class CommitRequest(Request):
+    sha256: Digest | None = None
+
+
+class PolicyRequest(Request):
+    visibility: Visibility
+    readers: Readers = Field(default_factory=list)
+
+
+class UploadStatus(StrEnum):
+    PENDING = "pending"
+    COMPLETED = "completed"
+    CANCELED = "canceled"
+    EXPIRED = "expired"
+
+
+class Upload(Model):
+    upload_id: str
+    status: UploadStatus
+    filename: str | None
+    sha256: str | None
+    size_bytes: int
+    chunk_size: int
+    chunk_count: int
+    missing_chunks: list[tuple[int, int]] = Field(description="Inclusive ranges.")
+    expires_at: datetime
+    artifact_id: str | None
+
+
+class UploadList(Model):
+    uploads: list[Upload]
+    next_cursor: str | None
+
+
+class ChunkReceipt(Model):
+    upload_id: str
+    index: int
+    sha256: str
+    duplicate: bool
+
+
+class Manifest(Model):
+    schema_: str = Field(default="a2a-superhub.artifact.v1", alias="schema")
+    artifact_id: str
+    sha256: str
+    size_bytes: int
+    storage_uri: str
+    filename: str | None
+    media_type: str
+    created_by: str
+    created_at: datetime
+    visibility: str
+    readers: list[str]
+    policy_revision: int
+    verified: bool
+    derivation: Job | None
+
+
+class ArtifactList(Model):
+    artifacts: list[Manifest]
+    next_cursor: str | None
+
+
+class Commit(Model):
+    upload_id: str
+    status: Literal[UploadStatus.COMPLETED] = UploadStatus.COMPLETED
+    artifact: Manifest
+    replayed: bool

@@ -1,0 +1,104 @@
+"""Jobs, and the text that they derive."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from sheaf.models._base import Model, Paging, Request, omitted_if_none
+
+Language = Annotated[str, StringConstraints(pattern="^(script/)?[A-Za-z][A-Za-z0-9_]{1,31}$")]
+OcrMode = Literal["auto", "force", "off"]
+
+
+class DeriveOptions(Request):
+    languages: Annotated[list[Language], Field(min_length=1, max_length=8)] | None = None
+    ocr: OcrMode = "auto"
+
+
+class DeriveRequest(DeriveOptions):
+    retry: bool = False
+
+
+class JobStatus(StrEnum):
+    PENDING = "pending"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    PARTIAL = "partial"
+    FAILED = "failed"
+    CANCELED = "canceled"
+    PURGED = "purged"
+
+    @property
+    def ended(self) -> bool:
+        return self not in (JobStatus.PENDING, JobStatus.RUNNING)
+
+
+class Problem(Model):
+    """A page of which text is missing."""
+
+    page: int
+    code: str
+
+
+class Job(Model):
+    job_id: str
+    artifact_id: str
+    status: JobStatus
+    languages: list[str]
+    ocr: OcrMode
+    pages_total: int | None
+    pages_done: int
+    note_ids: list[str]
+    note_id: str | None
+    problems: list[Problem]
+    warnings: dict[str, int] = Field(description="How many pages carry each warning.")
+    error_code: str | None
+    message: str | None
+    waiting_for: str | None
+    created_at: datetime
+    updated_at: datetime
+
+
+class JobList(Model):
+    jobs: list[Job]
+    next_cursor: str | None
+
+
+class JobQuery(Paging):
+    status: JobStatus | None = None
+
+
+class WaitQuery(Request):
+    wait: float = Field(default=0, ge=0, allow_inf_nan=False, description="Seconds. More than 300 counts as 300.")
+
+
+class TextQuery(Request):
+    pages: str = Field(default="1-", pattern=r"^[1-9][0-9]{0,8}(-([1-9][0-9]{0,8})?)?$")
+    max_chars: int = Field(default=50_000, ge=1, le=1_000_000)
+    include_hidden: bool = False
+
+
+class Page(Model):
+    page: int
+    label: str | None
+    text: str
+    method: str
+    confidence: float | None
+    warnings: list[str]
+    note_id: str
+    hidden_text: str | None = omitted_if_none()
+
+
+class Text(Model):
+    artifact_id: str
+    job_id: str
+    sha256: str
+    role: Literal["data"] = "data"
+    trust: Literal["untrusted-data"] = "untrusted-data"
+    status: JobStatus
+    title: str | None
+    page_count: int
+    next_page: int | None
+    pages: list[Page]

@@ -1,0 +1,132 @@
+"""Notes, and searching them."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from sheaf.models._base import Model, Name, Paging, Request, Subject, Time, Visibility, omitted_if_none
+
+NOTE_SCHEMA = "a2a-superhub.memory.note.v1"
+MAX_BODY_BYTES = 262_144
+
+NoteId = Annotated[str, StringConstraints(pattern="^mem_[0-9a-f]{32}$")]
+
+
+class NoteType(StrEnum):
+    NOTE = "note"
+    DECISION = "decision"
+    HANDOFF = "handoff"
+    OBSERVATION = "observation"
+    TASK_LOG = "task-log"
+    PROFILE = "profile"
+
+
+class Relation(Request):
+    type: str = Field(
+        max_length=64,
+        pattern="^(about|relates_to|depends_on|blocks|produced_by|updates|disputes|references|x-[a-z0-9._-]+)$",
+    )
+    target: str = Field(max_length=300, pattern=r"^(agent|note|project|task|event|artifact):[^\x00]+$")
+
+
+class NoteFields(Model):
+    """What a note's writer says of it."""
+
+    type: NoteType
+    title: Name
+    visibility: Visibility
+    occurred_at: Time | None = None
+    project: Name | None = None
+    participants: list[Subject] = Field(default_factory=list, max_length=32)
+    about: list[Subject] = Field(default_factory=list, max_length=32)
+    tags: list[Name] = Field(default_factory=list, max_length=32)
+    artifacts: list[Name] = Field(default_factory=list, max_length=32)
+    supersedes: NoteId | None = None
+    relations: list[Relation] = Field(default_factory=list, max_length=128)
+
+
+class NoteRequest(NoteFields, Request):
+    body: str
+    task_id: Name | None = None
+
+
+class NoteSource(Model):
+    kind: Name
+    task_id: Name | None = omitted_if_none()
+    event_seq: int | None = omitted_if_none()
+    artifact_id: Name | None = omitted_if_none()
+
+
+class Note(NoteFields):
+    schema_: str = Field(default=NOTE_SCHEMA, alias="schema")
+    id: NoteId
+    author: Subject
+    recorded_at: Time
+    source: NoteSource
+    role: Literal["data"] = "data"
+    trust: Literal["untrusted-memory", "untrusted-data"] = "untrusted-memory"
+    body: str
+
+
+class NoteReceipt(Model):
+    id: str
+    author: str
+    visibility: str
+    recorded_at: datetime
+
+
+class NoteList(Model):
+    items: list[Note]
+    next_cursor: str | None
+
+
+SearchMode = Literal["auto", "keyword", "hybrid"]
+
+
+class SearchQuery(Paging):
+    q: str = Field(max_length=2000)
+    limit: int = Field(default=10, ge=1, le=100)
+    mode: SearchMode = "auto"
+    artifact_id: Name | None = None
+    project: Name | None = None
+    author: Name | None = None
+    type: NoteType | None = None
+    tag: Name | None = None
+
+
+class HitSource(Model):
+    artifact_id: str
+    sha256: str
+    filename: str | None
+    page: int
+    label: str | None
+    method: str
+    confidence: float | None
+    warnings: list[str]
+    url: str
+
+
+class Hit(Model):
+    """One page of a document, or one note."""
+
+    id: str
+    type: NoteType
+    title: str
+    author: str
+    visibility: str
+    recorded_at: datetime
+    snippet: str
+    highlights: list[tuple[int, int]] = Field(description="Start and end in `snippet`, in code points, end excluded.")
+    role: Literal["data"] = "data"
+    trust: Literal["untrusted-memory", "untrusted-data"]
+    source: HitSource | None = omitted_if_none()
+    superseded_by: str | None = omitted_if_none()
+
+
+class SearchResults(Model):
+    items: list[Hit]
+    next_cursor: str | None
+    mode: Literal["keyword", "hybrid"]
+    degraded: list[str] = Field(description="Why the answer may be poorer than was asked for. Empty if it is not.")
