@@ -1,0 +1,31 @@
+"""Bringing a catalog of any earlier format up to this one."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, text
+
+FORMAT = "0001"
+
+
+class NewerFormat(Exception):
+    pass
+
+
+def migrate(db: Connection) -> None:
+    found = (
+        db.scalar(text("SELECT version_num FROM alembic_version")) if inspect(db).has_table("alembic_version") else None
+    )
+    if found == FORMAT:
+        return
+    if found is not None and found > FORMAT:
+        raise NewerFormat(
+            f"The state folder has format {found}, and this Sheaf reads formats up to {FORMAT}. "
+            "Upgrade Sheaf. Nothing was changed."
+        )
+    # Imported here because it is slow to load, and most starts have nothing to migrate.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": db})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    command.upgrade(config, FORMAT)

@@ -1,0 +1,239 @@
+"""The catalog's tables as they are today. A change here needs a migration, and a test holds the two together."""
+
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def to_microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def from_microseconds(count: int) -> datetime:
+    return _EPOCH + count * _MICROSECOND
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC, as microseconds since 1970, which every database sorts and compares alike."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else to_microseconds(value)
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else from_microseconds(value)
+
+
+class NoteState(StrEnum):
+    # The intent to write its file. A row that a crash leaves in this state is removed, with the file.
+    WRITING = "writing"
+    STORED = "stored"
+    # Its file was removed or is invalid. The row stays, since it binds a derived note to its manifest.
+    ABSENT = "absent"
+
+
+def _key(name: str, kind: Any = Text, *more: ForeignKey) -> Column[Any]:
+    return Column(name, kind, *more, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: Any = Text, *more: ForeignKey) -> Column[Any]:
+    return Column(name, kind, *more, nullable=False)
+
+
+def _owned_by(column: str) -> ForeignKey:
+    return ForeignKey(column, ondelete="CASCADE")
+
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pk",
+        "fk": "%(table_name)s_%(column_0_name)s_fk",
+        "ix": "%(table_name)s_by_%(column_0_N_name)s",
+    }
+)
+
+facts = Table("facts", metadata, _key("name"), _required("value"))
+
+tokens = Table(
+    "tokens",
+    metadata,
+    _key("id"),
+    _required("digest"),
+    _required("subject"),
+    _required("scopes", JSON),
+    _required("created_at", Moment),
+    Column("expires_at", Moment),
+    Index(None, "digest", unique=True),
+)
+
+artifacts = Table(
+    "artifacts",
+    metadata,
+    _key("id"),
+    _required("owner"),
+    _required("sha256"),
+    _required("size", BigInteger),
+    Column("filename", Text),
+    _required("media_type"),
+    Column("kind", Text),  # which reader takes it, if any
+    _required("verified", Boolean),
+    _required("visibility"),
+    _required("policy_revision", Integer),
+    _required("created_at", Moment),
+    Column("trashed_at", Moment),
+    Column("job_id", Text),  # the latest job
+    Column("served_job_id", Text),  # the job whose text is served
+    Index(None, "sha256", "owner"),
+    Index(None, "created_at", "id"),
+)
+
+readers = Table("readers", metadata, _key("artifact_id", Text, _owned_by("artifacts.id")), _key("subject"))
+
+uploads = Table(
+    "uploads",
+    metadata,
+    _key("id"),
+    _required("owner"),
+    _required("status"),
+    _required("size", BigInteger),
+    _required("chunk_size", BigInteger),
+    Column("sha256", Text),
+    _required("fields"),  # `ArtifactFields` as JSON
+    # The intent to link the staged file into the store. From then on its bytes never change.
+    _required("sealed", Boolean),
+    _required("verified", Boolean),
+    _required("created_at", Moment),
+    _required("expires_at", Moment),
+    Column("artifact_id", Text),
+    Index(None, "owner", "sha256"),
+    Index(None, "status", "expires_at"),
+)
+
+chunks = Table(
+    "chunks", metadata, _key("upload_id", Text, _owned_by("uploads.id")), _key("number", Integer), _required("sha256")
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    _key("id"),
+    _required("artifact_id", Text, _owned_by("artifacts.id")),
+    _required("owner"),
+    _required("status"),
+    _required("languages"),  # joined by "+"
+    _required("ocr"),
+    Column("turn", Moment),  # its place in the queue; null once it has ended
+    Column("title", Text),
+    Column("pages_total", Integer),
+    Column("last_page", Integer),  # the last page that the bounds allow
+    Column("cut_by", Text),  # the bound that ends it there
+    _required("pages_done", Integer),
+    _required("note_ids", JSON),
+    _required("problems", JSON),
+    _required("warnings", JSON),
+    Column("error_code", Text),
+    Column("message", Text),
+    _required("created_at", Moment),
+    _required("updated_at", Moment),
+    Index(None, "artifact_id"),
+    Index(None, "created_at", "id"),
+)
+Index(
+    "jobs_in_queue",
+    jobs.c.owner,
+    jobs.c.turn,
+    jobs.c.languages,
+    sqlite_where=jobs.c.turn.is_not(None),
+    postgresql_where=jobs.c.turn.is_not(None),
+)
+
+# Work still to do. A finished unit leaves drafts, and its row goes.
+units = Table(
+    "units",
+    metadata,
+    _key("job_id", Text, _owned_by("jobs.id")),
+    _key("ocr", Boolean),
+    _key("first", Integer),
+    _required("last", Integer),
+    Column("attempt", Text),  # the one attempt whose result counts; null while it waits
+    _required("strikes", Integer),
+)
+
+# Pages that are read but not yet in notes. They go when their job ends.
+drafts = Table(
+    "drafts",
+    metadata,
+    _key("job_id", Text, _owned_by("jobs.id")),
+    _key("page", Integer),
+    _required("final", Boolean),
+    _required("size", Integer),
+    _required("reading"),  # `Reading` as JSON
+    Index(None, "job_id", "page", "final", "size"),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    _key("id"),
+    _required("state"),
+    _required("path"),  # from the notes folder
+    Column("stamp", Text),  # the file as it was when these columns were taken from it
+    # These two bind a derived note to the manifest that decides who reads it. No file can change them.
+    Column("artifact_id", Text, ForeignKey("artifacts.id")),
+    Column("job_id", Text, ForeignKey("jobs.id")),
+    _required("author"),
+    _required("visibility"),
+    _required("type"),
+    _required("recorded_at", Moment),
+    Column("supersedes", Text),
+    Column("trashed_at", Moment),
+    Index(None, "path"),
+    Index(None, "artifact_id", "job_id"),
+)
+
+# What is known of each page that is served. Its text is in the note.
+pages = Table(
+    "pages",
+    metadata,
+    _key("job_id", Text, _owned_by("jobs.id")),
+    _key("page", Integer),
+    _required("note_id", Text, _owned_by("notes.id")),
+    Column("label", Text),
+    _required("method"),
+    Column("confidence", Float),
+    _required("warnings", JSON),
+    _required("hidden_text"),
+    Index(None, "note_id"),
+)
+
+# The log that the indexes follow. It keeps only the latest entry of each note, so replaying it all is a rebuild.
+changes = Table(
+    "changes",
+    metadata,
+    Column("seq", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    _required("note_id"),
+    Column("artifact_id", Text),
+    Index(None, "note_id", unique=True),
+    sqlite_autoincrement=True,
+)

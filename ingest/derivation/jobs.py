@@ -1,0 +1,168 @@
+"""Jobs as their users see them: starting, watching, canceling and purging."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from sqlalchemy import Connection, exists, select
+
+from ingest.access import Principal, may_read_artifact, not_found
+from ingest.catalog import Catalog, after_commit, fetch_all, fetch_one, new_id
+from ingest.catalog.paging import newest_first
+from ingest.catalog.schema import artifacts, drafts, jobs, units
+from ingest.clock import Clock
+from ingest.lookup import managed_artifact, readable_artifact
+from ingest.records import ArtifactRecord, JobRecord
+from ingest.threads import Signal, offload, wait_at_most
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import DeriveOptions, DeriveRequest, Job, JobList, JobStatus, Problem, Scope
+from sheaf.models.derivation import JobQuery
+from workers.pool import Pool
+
+LONGEST_WAIT = 300
+# Until a document is open, no one knows how many pages it has. Most end within these.
+_OPENING_PAGES = 32
+
+
+def load_job(db: Connection, job_id: str) -> JobRecord:
+    job = fetch_one(db, JobRecord, select(jobs).where(jobs.c.id == job_id))
+    if job is None:
+        raise not_found("job")
+    return job
+
+
+def only_ocr_is_left(db: Connection, job_id: str) -> bool:
+    kinds = db.scalars(select(units.c.ocr).where(units.c.job_id == job_id).distinct())
+    return set(kinds) == {True}
+
+
+class Jobs:
+    def __init__(self, catalog: Catalog, pool: Pool, languages: Sequence[str], clock: Clock) -> None:
+        self.queued = Signal()
+        self.ended = Signal()  # by job id
+        self._catalog = catalog
+        self._pool = pool
+        self._languages = languages
+        self._clock = clock
+
+    def derive(self, principal: Principal, artifact_id: str, request: DeriveRequest) -> Job:
+        principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
+        with self._catalog.write() as db:
+            artifact = managed_artifact(db, principal, artifact_id)
+            if artifact.kind is None:
+                raise SheafError(
+                    ErrorCode.UNSUPPORTED_MEDIA_TYPE,
+                    f"No reader takes {artifact.media_type}. Sheaf reads PDFs, images and plain text.",
+                )
+            return self._describe(db, load_job(db, self.ensure(db, artifact, request, request.retry)))
+
+    def get(self, principal: Principal, job_id: str) -> Job:
+        principal.require(Scope.ARTIFACT_READ)
+        with self._catalog.read() as db:
+            job = load_job(db, job_id)
+            readable_artifact(db, principal, job.artifact_id, "job")
+            return self._describe(db, job)
+
+    async def wait(self, principal: Principal, job_id: str, seconds: float) -> Job:
+        with self.ended.listen(job_id) as ended:
+            job = await offload(self.get, principal, job_id)
+            if job.status.ended or not seconds:
+                return job
+            await wait_at_most(ended, min(seconds, LONGEST_WAIT))
+        # Asked anew, for access may have been revoked while the caller waited.
+        return await offload(self.get, principal, job_id)
+
+    def list_readable(self, principal: Principal, query: JobQuery) -> JobList:
+        principal.require(Scope.ARTIFACT_READ)
+        readable = exists().where(artifacts.c.id == jobs.c.artifact_id, may_read_artifact(principal))
+        wanted = select(jobs).where(readable, *([jobs.c.status == query.status] if query.status else []))
+        with self._catalog.read() as db:
+            found = newest_first(db, JobRecord, wanted, query)
+            return JobList(jobs=[self._describe(db, job) for job in found.rows], next_cursor=found.next_cursor)
+
+    def cancel(self, principal: Principal, job_id: str) -> Job:
+        """A job that has ended stays as it ended."""
+        principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
+        with self._catalog.write() as db:
+            job = load_job(db, job_id)
+            managed_artifact(db, principal, job.artifact_id, "job")
+            if not job.ended:
+                self.end(db, job_id, JobStatus.CANCELED, message="The job was canceled. Derive again to read the file.")
+            return self._describe(db, load_job(db, job_id))
+
+    def purge(self, principal: Principal, job_id: str, discard_text: Callable[[str], None]) -> Job:
+        """Purging an artifact's latest job also takes the older text that is still served in its place."""
+        principal.require(Scope.MEMORY_ADMIN)
+        with self._catalog.write() as db:
+            artifact = readable_artifact(db, principal, load_job(db, job_id).artifact_id, "job")
+            served = artifact.served_job_id if job_id in (artifact.job_id, artifact.served_job_id) else None
+            for purged in {job_id, served or job_id}:
+                self.end(db, purged, JobStatus.PURGED, message="The text was purged.", note_ids=[], title=None)
+            if served:
+                db.execute(artifacts.update().where(artifacts.c.id == artifact.id).values(served_job_id=None))
+            job = self._describe(db, load_job(db, job_id))
+        if served:
+            discard_text(served)
+        return job
+
+    # Inside the caller's transaction. These check no access.
+
+    def ensure(self, db: Connection, artifact: ArtifactRecord, options: DeriveOptions, retry: bool = False) -> str:
+        """The artifact's latest job if that is what is asked for, or else a new one in its place."""
+        languages = "+".join(dict.fromkeys(options.languages or self._languages))
+        if artifact.job_id:
+            latest = load_job(db, artifact.job_id)
+            stands = not latest.ended or not (retry or latest.status in (JobStatus.CANCELED, JobStatus.PURGED))
+            if stands and (latest.languages, latest.ocr) == (languages, options.ocr):
+                return latest.id
+            if not latest.ended:
+                self.end(db, latest.id, JobStatus.CANCELED, message="A job with other options took its place.")
+        job_id, moment = new_id("drv"), self._clock()
+        db.execute(
+            jobs.insert(),
+            {"id": job_id, "artifact_id": artifact.id, "owner": artifact.owner, "status": JobStatus.PENDING}
+            | {"languages": languages, "ocr": options.ocr, "turn": moment, "created_at": moment, "updated_at": moment}
+            | {"pages_done": 0, "note_ids": [], "problems": [], "warnings": {}},
+        )
+        db.execute(units.insert(), {"job_id": job_id, "ocr": False, "first": 1, "last": _OPENING_PAGES, "strikes": 0})
+        db.execute(artifacts.update().where(artifacts.c.id == artifact.id).values(job_id=job_id))
+        after_commit(db, self.queued.fire)
+        return job_id
+
+    def end(self, db: Connection, job_id: str, status: JobStatus, **results: object) -> None:
+        """With its units gone, any result that is still on its way will be dropped."""
+        db.execute(units.delete().where(units.c.job_id == job_id))
+        db.execute(drafts.delete().where(drafts.c.job_id == job_id))
+        ending = jobs.update().where(jobs.c.id == job_id)
+        db.execute(ending.values(status=status, turn=None, updated_at=self._clock(), **results))
+        after_commit(db, lambda: self.ended.fire(job_id))
+
+    def describe(self, db: Connection, job_ids: Collection[str]) -> dict[str, Job]:
+        found = fetch_all(db, JobRecord, select(jobs).where(jobs.c.id.in_(job_ids)))
+        return {job.id: self._describe(db, job) for job in found}
+
+    def _describe(self, db: Connection, job: JobRecord) -> Job:
+        return Job(
+            job_id=job.id,
+            artifact_id=job.artifact_id,
+            status=JobStatus(job.status),
+            languages=job.languages.split("+"),
+            ocr=job.ocr,
+            pages_total=job.pages_total,
+            pages_done=job.pages_done,
+            note_ids=job.note_ids,
+            note_id=next(iter(job.note_ids), None),
+            problems=[Problem(page=page, code=code) for page, code in job.problems],
+            warnings=job.warnings,
+            error_code=job.error_code,
+            message=job.message,
+            waiting_for=self._waiting_for(db, job),
+            created_at=job.created_at,
+            updated_at=job.updated_at,
+        )
+
+    def _waiting_for(self, db: Connection, job: JobRecord) -> str | None:
+        if job.ended:
+            return None
+        if not self._pool.sandboxes:
+            return "No worker is running. Start the hub with --workers 1 or more."
+        obstacle = self._pool.ocr_obstacle(job.languages.split("+"))
+        return obstacle if obstacle and only_ocr_is_left(db, job.id) else None

@@ -1,0 +1,74 @@
+"""Crossing between the event loop and the threads that do the blocking work."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+async def offload(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Like `asyncio.to_thread`, but a cancelled caller waits for the thread, and so keeps its locks until it ends."""
+    context = contextvars.copy_context()
+    future = asyncio.get_running_loop().run_in_executor(None, lambda: context.run(function, *args, **kwargs))
+    try:
+        return await asyncio.shield(future)
+    except asyncio.CancelledError:
+        await asyncio.wait([future])
+        raise
+
+
+async def persist(what: str, attempt: Callable[[], Awaitable[T]]) -> T:
+    """Repeat background work until it succeeds. A full disk is freed sooner or later, and the work must outlast it."""
+    pause = 0.25
+    while True:
+        try:
+            return await attempt()
+        except Exception:
+            log.exception("Could not %s. Trying again in %g s.", what, pause)
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, 32)
+
+
+async def wait_at_most(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+
+
+class Signal:
+    """Wakes coroutines from any thread. Listen first and then look, and no change can slip between the two."""
+
+    def __init__(self) -> None:
+        self._listeners: dict[str, dict[asyncio.Event, asyncio.AbstractEventLoop]] = {}
+        self.closed = False
+
+    @contextmanager
+    def listen(self, key: str = "") -> Iterator[asyncio.Event]:
+        event = asyncio.Event()
+        if self.closed:
+            event.set()
+        listeners = self._listeners.setdefault(key, {})
+        listeners[event] = asyncio.get_running_loop()
+        try:
+            yield event
+        finally:
+            del listeners[event]
+            if not listeners:
+                del self._listeners[key]
+
+    def fire(self, key: str = "") -> None:
+        for event, loop in self._listeners.get(key, {}).copy().items():
+            loop.call_soon_threadsafe(event.set)
+
+    def close(self) -> None:
+        """Wake everyone, now and from now on: the hub is stopping."""
+        self.closed = True
+        for key in list(self._listeners):
+            self.fire(key)

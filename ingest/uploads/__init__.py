@@ -1,0 +1,1 @@
+"""From bytes on a connection to a verified blob and its manifest."""

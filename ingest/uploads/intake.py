@@ -1,0 +1,141 @@
+"""Streaming bytes into staging, a few MiB at a time."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import closing
+
+from ingest.access import Principal
+from ingest.catalog import new_id
+from ingest.threads import offload
+from ingest.uploads.ledger import Landing, Uploads
+from ingest.uploads.staging import Sink, Staging
+from ingest.uploads.turns import Turns
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import ArtifactFields, ChunkReceipt, Scope
+
+log = logging.getLogger(__name__)
+
+_BUFFER_BYTES = 2 << 20
+
+
+async def in_one_piece(data: bytes) -> AsyncIterator[bytes]:
+    yield data
+
+
+async def _pour(body: AsyncIterator[bytes], sink: Sink, check_size: Callable[[int], None]) -> list[bytes]:
+    """Write the body as it comes. Its tail is returned, to be written in the same thread hop as the sync."""
+    pieces: list[bytes] = []
+    received = 0
+    async for piece in body:
+        received += len(piece)
+        check_size(received)
+        pieces.append(piece)
+        if received - sink.size >= _BUFFER_BYTES:
+            await offload(sink.write, pieces)
+            pieces = []
+    return pieces
+
+
+def _verify(sink: Sink, expected: str | None) -> None:
+    if expected and sink.hexdigest() != expected:
+        raise SheafError(
+            ErrorCode.CHECKSUM_MISMATCH,
+            "The bytes that arrived do not have the SHA-256 that was given. Send them again.",
+        )
+
+
+class Intake:
+    def __init__(self, uploads: Uploads, staging: Staging) -> None:
+        self._uploads = uploads
+        self._staging = staging
+        self._turns = Turns()
+        self._hashers: dict[str, asyncio.Task[None]] = {}
+
+    async def chunk(
+        self,
+        principal: Principal,
+        upload_id: str,
+        index: int,
+        body: AsyncIterator[bytes],
+        length: int | None = None,
+        digest: str | None = None,
+    ) -> ChunkReceipt:
+        principal.require(Scope.ARTIFACT_WRITE)
+        # The subject is part of the key, so that no one can displace the writer of another's upload.
+        async with self._turns.take((principal.subject, upload_id, index)) as turn:
+            slot = await offload(self._uploads.slot, principal, upload_id, index)
+            wrong_size = SheafError(ErrorCode.ARTIFACT_CONFLICT, f"Chunk {index} must be exactly {slot.size} bytes.")
+            if length not in (None, slot.size):
+                raise wrong_size
+
+            def check_size(received: int) -> None:
+                if received > slot.size:
+                    raise wrong_size
+
+            def finish(tail: list[bytes]) -> None:
+                sink.write(tail)
+                if sink.size != slot.size:
+                    raise wrong_size
+                _verify(sink, digest)
+                if slot.sha256 is None:
+                    sink.sync()
+                    self._uploads.acknowledge(principal, upload_id, index, sink.hexdigest())
+                elif slot.sha256 != sink.hexdigest():
+                    raise SheafError(
+                        ErrorCode.ARTIFACT_CONFLICT, f"Chunk {index} holds other bytes. Delete it to send it anew."
+                    )
+
+            # An acknowledged chunk is never written again. A repeat is only hashed.
+            with closing(Sink(None if slot.sha256 else self._staging.path(upload_id), slot.offset)) as sink:
+                try:
+                    await offload(finish, await _pour(turn.guard(body), sink, check_size))
+                except FileNotFoundError:
+                    # The upload was canceled or expired meanwhile, and asking again says which.
+                    await offload(self._uploads.slot, principal, upload_id, index)
+                    raise
+        if upload_id not in self._hashers:
+            self._hashers[upload_id] = asyncio.create_task(self._hash_ahead(upload_id))
+        return ChunkReceipt(upload_id=upload_id, index=index, sha256=sink.hexdigest(), duplicate=bool(slot.sha256))
+
+    async def whole(
+        self,
+        principal: Principal,
+        fields: ArtifactFields,
+        body: AsyncIterator[bytes],
+        length: int | None = None,
+        digest: str | None = None,
+    ) -> Landing:
+        self._uploads.admit(principal, fields, length or 0)
+        upload_id = new_id("upl")
+
+        def finish(tail: list[bytes]) -> Landing:
+            sink.write(tail)
+            _verify(sink, digest)
+            sink.sync()
+            return self._uploads.land_whole(principal, upload_id, fields, sink.size, sink.hexdigest(), bool(digest))
+
+        with closing(Sink(self._staging.path(upload_id))) as sink:
+            try:
+                await offload(self._staging.create, upload_id)
+                tail = await _pour(body, sink, lambda received: self._uploads.admit(principal, fields, received))
+                return await offload(finish, tail)
+            except BaseException:
+                await offload(self._uploads.abandon, upload_id)
+                raise
+
+    async def close(self) -> None:
+        hashers = list(self._hashers.values())
+        for hasher in hashers:
+            hasher.cancel()
+        await asyncio.gather(*hashers, return_exceptions=True)
+
+    async def _hash_ahead(self, upload_id: str) -> None:
+        """Only a head start: the commit hashes whatever this has not."""
+        try:
+            while await offload(self._uploads.hash_ahead, upload_id):
+                pass
+        except OSError as error:
+            log.debug("Hashing ahead in %s stopped: %s", upload_id, error.strerror)
+        finally:
+            del self._hashers[upload_id]

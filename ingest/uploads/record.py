@@ -1,0 +1,77 @@
+"""An upload's row, and the arithmetic of its chunks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import ArtifactFields, UploadStatus
+
+
+@dataclass(frozen=True, slots=True)
+class UploadRecord:
+    id: str
+    owner: str
+    status: str
+    size: int
+    chunk_size: int
+    sha256: str | None
+    fields: str
+    sealed: bool
+    verified: bool
+    created_at: datetime
+    expires_at: datetime
+    artifact_id: str | None = None
+
+    @property
+    def chunk_count(self) -> int:
+        return -(-self.size // self.chunk_size)
+
+    @property
+    def artifact_fields(self) -> ArtifactFields:
+        return ArtifactFields.model_validate_json(self.fields)
+
+    def offset(self, index: int) -> int:
+        return min(index * self.chunk_size, self.size)
+
+    def status_at(self, moment: datetime) -> UploadStatus:
+        """An idle upload has expired when its time is up, whether or not it has been swept yet."""
+        if self.status == UploadStatus.PENDING and not self.sealed and moment >= self.expires_at:
+            return UploadStatus.EXPIRED
+        return UploadStatus(self.status)
+
+    def missing(self, present: Iterable[int]) -> list[tuple[int, int]]:
+        """The inclusive ranges between the chunks that are present, which come in order."""
+        gaps, expected = [], 0
+        for index in (*present, self.chunk_count):
+            if index > expected:
+                gaps.append((expected, index - 1))
+            expected = index + 1
+        return gaps
+
+    def require_open(self, moment: datetime) -> None:
+        status = self.status_at(moment)
+        if status != UploadStatus.PENDING:
+            raise SheafError(ErrorCode.STATE_CONFLICT, f"The upload is {status}, and cannot change. Begin a new one.")
+        if self.sealed:
+            raise SheafError(ErrorCode.STATE_CONFLICT, "The upload is being committed. Commit it again to finish.")
+
+    def require_chunk(self, index: int) -> None:
+        if not 0 <= index < self.chunk_count:
+            raise SheafError(
+                ErrorCode.INVALID_REQUEST,
+                f"The upload has {self.chunk_count} chunks, counted from 0, so there is no chunk {index}.",
+                {"fieldPath": "index"},
+            )
+
+
+def encode_fields(fields: ArtifactFields) -> str:
+    """Equal wishes give equal text, so that a pending upload can be found again."""
+    canonical = ArtifactFields(
+        filename=fields.filename or None,
+        media_type=fields.media_type,
+        visibility=fields.visibility,
+        readers=sorted(set(fields.readers)),
+        derive=None if fields.derive is True else fields.derive,
+    )
+    return canonical.model_dump_json(exclude_none=True)

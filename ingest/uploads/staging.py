@@ -1,0 +1,101 @@
+"""The files of unfinished uploads. Chunks are written in place, so that a commit copies nothing."""
+
+import errno
+import hashlib
+import os
+import threading
+from collections.abc import Container
+from pathlib import Path
+
+from ingest import disk
+
+_BLOCK = 1 << 20
+
+
+class RunningHash:
+    """SHA-256 of a staged file's beginning, taken from the file itself. It lives in memory: a restart begins again.
+
+    Whoever moves it, or changes which chunks count, holds `lock`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.lock = threading.Lock()
+        self.length = 0
+        self._path = path
+        self._hash = hashlib.sha256()
+
+    def extend_to(self, length: int) -> None:
+        with self._path.open("rb", buffering=0) as file:
+            file.seek(self.length)
+            while self.length < length:
+                block = file.read(min(_BLOCK, length - self.length))
+                if not block:
+                    raise OSError(errno.EIO, "A staged file is shorter than its acknowledged chunks")
+                self._hash.update(block)
+                self.length += len(block)
+
+    def rewind_before(self, offset: int) -> None:
+        if self.length > offset:
+            self.length, self._hash = 0, hashlib.sha256()
+
+    def hexdigest(self) -> str:
+        return self._hash.hexdigest()
+
+
+class Sink:
+    """Hashes one run of bytes, and writes it at `offset`. With no path it only hashes."""
+
+    def __init__(self, path: Path | None, offset: int = 0) -> None:
+        self.size = 0
+        self._path = path
+        self._offset = offset
+        self._hash = hashlib.sha256()
+        self._descriptor: int | None = None
+
+    def write(self, pieces: list[bytes]) -> None:
+        data = b"".join(pieces)
+        self._hash.update(data)
+        if self._path is not None:
+            if self._descriptor is None:
+                self._descriptor = os.open(self._path, os.O_WRONLY)
+            disk.write_at(self._descriptor, data, self._offset + self.size)
+        self.size += len(data)
+
+    def hexdigest(self) -> str:
+        return self._hash.hexdigest()
+
+    def sync(self) -> None:
+        if self._descriptor is not None:
+            os.fsync(self._descriptor)
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+
+class Staging:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._hashes: dict[str, RunningHash] = {}
+        disk.make_folder(folder)
+
+    def path(self, upload_id: str) -> Path:
+        return self._folder / upload_id
+
+    def create(self, upload_id: str) -> None:
+        self.path(upload_id).touch(mode=0o600, exist_ok=False)
+        disk.sync_folder(self._folder)
+
+    def running_hash(self, upload_id: str) -> RunningHash:
+        return self._hashes.setdefault(upload_id, RunningHash(self.path(upload_id)))
+
+    def remove(self, upload_id: str) -> None:
+        # Not synced: a name that comes back after a crash is swept at the next start.
+        self._hashes.pop(upload_id, None)
+        self.path(upload_id).unlink(missing_ok=True)
+
+    def sweep(self, keep: Container[str]) -> None:
+        for path in self._folder.iterdir():
+            if path.name not in keep:
+                path.unlink()

@@ -1,0 +1,112 @@
+"""The sandboxed process: it takes assignments on standard input, and answers page by page."""
+
+import os
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from workers.confinement import confine
+from workers.document import Bounds, Fault, Kind, Reading, Unreadable
+from workers.protocol import (
+    Assignment,
+    Broke,
+    Finished,
+    Message,
+    Opened,
+    PageRead,
+    Ready,
+    Refused,
+    bounded,
+    bounded_outline,
+)
+from workers.readers import Document, open_document
+
+Opener = Callable[[Path, Kind, Bounds], Document]
+
+
+class _Desk:
+    """Keeps the last document open, since the next assignment is often more of the same."""
+
+    def __init__(self, opener: Opener) -> None:
+        self._opener = opener
+        self._key: tuple[Path, int, Kind, Bounds] | None = None
+        self._document: Document | None = None
+
+    def open(self, work: Assignment) -> Document:
+        try:
+            # The inode tells a blob that has been healed from the damaged one.
+            key = (work.path, work.path.stat().st_ino, work.kind, work.bounds)
+        except FileNotFoundError:
+            raise Unreadable(
+                Fault.MALFORMED_DOCUMENT, "The hub's copy of the file is missing. Upload it again."
+            ) from None
+        if self._document is None or key != self._key:
+            if self._document is not None:
+                self._document.close()
+                self._document = None
+            self._document, self._key = self._opener(work.path, work.kind, work.bounds), key
+        return self._document
+
+
+def _read(document: Document, page: int, work: Assignment) -> Reading:
+    try:
+        if work.ocr:
+            return document.recognise(page, work.ocr, work.force_ocr)
+        reading = document.read(page)
+    except Unreadable as error:
+        return Reading(page=page, fault=error.fault)
+    if work.force_ocr and work.kind != Kind.TEXT:
+        reading.needs_ocr = True
+    return reading
+
+
+def _carry_out(work: Assignment, desk: _Desk) -> Iterator[Message]:
+    try:
+        document = desk.open(work)
+    except Unreadable as error:
+        yield Refused(fault=error.fault, reason=error.message)
+        return
+    yield Opened(outline=bounded_outline(document.outline))
+    deadline = time.monotonic() + work.seconds
+    for page in range(work.first, min(work.last, document.outline.page_count) + 1):
+        yield PageRead(reading=bounded(_read(document, page, work), work.bounds))
+        if time.monotonic() > deadline:
+            break
+    yield Finished()
+
+
+def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Parsers print, and what they print may quote a document. It must reach neither the protocol nor the log."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    return requests, replies
+
+
+def main(opener: Opener = open_document) -> None:
+    confine(lifeline=int(sys.argv[1]), memory_bytes=int(sys.argv[2]))
+    requests, replies = _take_standard_streams()
+    desk = _Desk(opener)
+
+    def send(message: Message) -> None:
+        replies.write(message.model_dump_json().encode() + b"\n")
+        replies.flush()
+
+    send(Ready())
+    try:
+        for line in requests:
+            for message in _carry_out(Assignment.model_validate_json(line), desk):
+                send(message)
+    except Exception as error:
+        # The exception's own words may quote the document, so only its type and place are told.
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        fault = Fault.MEMORY_LIMIT if isinstance(error, MemoryError) else Fault.WORKER_CRASHED
+        send(Broke(fault=fault, where=f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"))
+
+
+if __name__ == "__main__":
+    main()

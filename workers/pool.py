@@ -1,0 +1,59 @@
+"""The local pool: the sandboxes of this machine, and what they are able to read."""
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from workers.document import OcrSetup
+from workers.sandbox import Sandbox
+from workers.tesseract import INSTALL_ADVICE, find_tesseract, language_advice
+
+Engine = Literal["auto", "tesserocr", "pytesseract"]
+
+
+def granted_cpus() -> int:
+    """The CPUs that this process may use, which in a container is often fewer than the machine has."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    try:
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        return max(1, min(count, math.ceil(int(quota) / int(period))))
+    except (OSError, ValueError):
+        return count
+
+
+class Pool:
+    def __init__(self, sandboxes: Sequence[Sandbox], engine: Engine = "auto", second_opinion: bool = True) -> None:
+        self.sandboxes = sandboxes
+        self._engine = engine
+        self._second_opinion = second_opinion
+        self._tesseract = find_tesseract()
+
+    def look_again(self) -> None:
+        """Notice a Tesseract or a language that has been installed since. It blocks."""
+        self._tesseract = find_tesseract() or self._tesseract
+
+    @property
+    def has_ocr(self) -> bool:
+        return self._tesseract is not None
+
+    @property
+    def languages(self) -> frozenset[str]:
+        return self._tesseract.languages if self._tesseract else frozenset()
+
+    def ocr_obstacle(self, languages: Sequence[str]) -> str | None:
+        """Why OCR in these languages cannot run, and the remedy."""
+        if self._tesseract is None:
+            return f"Tesseract is not installed. {INSTALL_ADVICE}"
+        missing = set(languages) - self._tesseract.languages
+        return language_advice(missing) if missing else None
+
+    def ocr_setup(self, languages: Sequence[str]) -> OcrSetup:
+        assert self._tesseract is not None
+        return OcrSetup(
+            tessdata=self._tesseract.tessdata,
+            languages=tuple(languages),
+            engine=self._engine,
+            second_opinion=self._second_opinion,
+        )

@@ -1,0 +1,158 @@
+"""The parent's side of one sandboxed process: starting it, holding it to its deadlines, and replacing it."""
+
+import asyncio
+import logging
+import os
+import shutil
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from workers.document import Bounds, Fault
+from workers.protocol import (
+    MESSAGE,
+    Assignment,
+    Broke,
+    Finished,
+    Message,
+    Opened,
+    Outcome,
+    PageRead,
+    Ready,
+    Refused,
+    bounded,
+    bounded_outline,
+)
+
+log = logging.getLogger(__name__)
+
+_START_SECONDS = 60
+# What finds programs and libraries. Nothing else of the hub's environment is passed on, as it may hold secrets.
+_INHERITED = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+
+
+class _OutOfTurn(ValueError):
+    pass
+
+
+class Sandbox:
+    """Runs one assignment at a time, in a process that lives for `recycle_after` of them."""
+
+    def __init__(self, scratch: Path, bounds: Bounds, module: str = "workers.child", recycle_after: int = 500) -> None:
+        self._scratch = scratch
+        self._bounds = bounds
+        self._module = module
+        self._recycle_after = recycle_after
+        self._process: asyncio.subprocess.Process | None = None
+        self._lifeline: int | None = None
+        self._assignments = 0
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    async def start(self) -> None:
+        """Make sure of a live process. Failing here is the machine's fault, and never counts against a document."""
+        if self._process and self._process.returncode is None and self._assignments < self._recycle_after:
+            return
+        await self.stop()
+        await asyncio.to_thread(self._scratch.mkdir, 0o700, parents=True, exist_ok=True)
+        watched, self._lifeline = os.pipe()
+        try:
+            # -P keeps the working folder off the path, where a user's own `workers.py` would shadow ours.
+            self._process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", self._module, str(watched), str(self._bounds.memory_bytes)),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                env=self._environment(),
+                cwd=self._scratch,
+                pass_fds=[watched],
+                start_new_session=True,
+                # A page and its hidden text, with every byte escaped.
+                limit=self._bounds.page_bytes * 12 + 65_536,
+            )
+            if not isinstance(await self._receive(_START_SECONDS), Ready):
+                raise _OutOfTurn
+        except BaseException:
+            await self.stop()
+            raise
+        finally:
+            os.close(watched)
+
+    async def run(self, work: Assignment) -> Outcome:
+        """Cancelling this ends the process, and so the work."""
+        outcome = Outcome()
+        self._assignments += 1
+        try:
+            await self._converse(work, outcome)
+        except TimeoutError:
+            outcome.crash = Fault.TIMEOUT
+        except (EOFError, ValueError, ConnectionError):
+            outcome.crash = Fault.WORKER_CRASHED
+        except asyncio.CancelledError:
+            await self.stop()
+            raise
+        if outcome.crash:
+            await self.stop()
+        return outcome
+
+    async def stop(self) -> None:
+        process, self._process, self._assignments = self._process, None, 0
+        if process and process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+        if self._lifeline is not None:
+            os.close(self._lifeline)
+            self._lifeline = None
+        if process:
+            # Reads what is left, for asyncio does not count a process as ended while its pipes hold data.
+            await process.communicate(b"")
+        await asyncio.to_thread(shutil.rmtree, self._scratch, ignore_errors=True)
+
+    async def _converse(self, work: Assignment, outcome: Outcome) -> None:
+        assert self._process and self._process.stdin, "call start() first"
+        self._process.stdin.write(work.model_dump_json().encode() + b"\n")
+        await self._process.stdin.drain()
+        while True:
+            message = await self._receive(work.bounds.page_seconds)
+            due = work.first + len(outcome.readings)
+            last = min(work.last, outcome.outline.page_count) if outcome.outline else 0
+            match message:
+                case Opened() if outcome.outline is None:
+                    outcome.outline = bounded_outline(message.outline)
+                case PageRead() if message.reading.page == due <= last:
+                    outcome.readings.append(bounded(message.reading, work.bounds))
+                case Finished() if outcome.outline and (outcome.readings or due > last):
+                    return
+                case Refused() if outcome.outline is None:
+                    outcome.refusal = message
+                    return
+                case Broke():
+                    log.warning("A reader failed on page %d: %r", due, message.where)
+                    outcome.crash = message.fault
+                    return
+                case _:
+                    raise _OutOfTurn
+
+    async def _receive(self, seconds: float) -> Message:
+        assert self._process and self._process.stdout
+        async with asyncio.timeout(seconds):
+            line = await self._process.stdout.readline()
+        if not line:
+            raise EOFError("The worker process ended")
+        return MESSAGE.validate_json(line)
+
+    def _environment(self) -> dict[str, str]:
+        return {
+            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+            "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path)),
+            "HOME": str(self._scratch),
+            "TMPDIR": str(self._scratch),
+            "PYTHONUTF8": "1",
+            # The pool has a process for each core already. Threads on top of that slow Tesseract many times over.
+            "OMP_THREAD_LIMIT": "1",
+            "OMP_NUM_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+            "ORT_DISABLE_TELEMETRY": "1",
+        }
