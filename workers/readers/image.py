@@ -1,31 +1,177 @@
-"""Images."""
+"""Photographs, scans and screenshots. Each frame of a TIFF is a page."""
 
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, ImageOps
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, ImageOps
 
-from workers.document import Bounds, Fault, OcrSetup, Outline, Reading, Unreadable
-from workers.ocr.basic import recognise
+from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
+from workers.ocr.recognition import recognise
+from workers.ocr.views import LONGEST_SIDE
+from workers.readers.characters import finish
+from workers.readers.hyphens import mend
 
+pi_heif.register_heif_opener(decode_threads=1)
+# `Bounds.source_pixels` takes the place of Pillow's own limit.
 Image.MAX_IMAGE_PIXELS = None
+
+# Named one by one, because some of Pillow's other formats start outside programs.
+_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "JPEG2000", "PPM")
 
 
 class ImageDocument:
     def __init__(self, path: Path, bounds: Bounds) -> None:
-        try:
-            self._image = Image.open(path)
-        except OSError as error:
-            raise Unreadable(Fault.MALFORMED_DOCUMENT, "The image is damaged. Save it again.") from error
-        if self._image.width * self._image.height > bounds.source_pixels:
-            raise Unreadable(Fault.IMAGE_TOO_LARGE, "The image has too many pixels. Scale it down.")
-        self.outline = Outline(page_count=getattr(self._image, "n_frames", 1) if self._image.format == "TIFF" else 1)
+        self._bounds = bounds
+        self._path = path
+        with _decoding():
+            self._image = Image.open(path, formats=_FORMATS)
+        self._frames = self._page_frames()
+        self.outline = Outline(page_count=len(self._frames))
+        if len(self._frames) == 1:
+            self._seek(1)
 
     def read(self, page: int) -> Reading:
+        self._seek(page)
         return Reading(page=page, method="ocr", needs_ocr=True)
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
-        self._image.seek(page - 1)
-        return recognise(page, ImageOps.exif_transpose(self._image).convert("L"), setup)
+        self._seek(page)
+        with _decoding():
+            picture, scaled_down = self._picture()
+        found = recognise(picture, setup, self._bounds.rendered_pixels)
+        flags = {
+            PageWarning.LOW_CONFIDENCE: found.doubtful,
+            PageWarning.SCALED_DOWN: scaled_down,
+            PageWarning.PICTURE_NOT_READ: self._image.format in ("GIF", "PNG", "WEBP") and self._is_animated(),
+        }
+        reading = Reading(
+            page=page,
+            text=mend(found.transcript.text),
+            method="ocr",
+            confidence=found.transcript.confidence if found.transcript.lines else None,
+            warnings=[warning for warning, raised in flags.items() if raised],
+        )
+        return finish(reading)
 
     def close(self) -> None:
         self._image.close()
+
+    def _is_animated(self) -> bool:
+        return bool(getattr(self._image, "is_animated", False))
+
+    def _page_frames(self) -> list[int]:
+        """The further frames of other formats are previews, depth maps or animation."""
+        if self._image.format != "TIFF":
+            return [self._image.tell()]
+        frames: list[int] = []
+        frame = 0
+        # One page more than the bound is enough to show that the bound was passed.
+        while len(frames) <= self._bounds.pages:
+            try:
+                with _decoding():
+                    if not self._has_frame(frame):
+                        break
+                    is_preview = self._image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1
+            except Unreadable:
+                # The damaged frame stays a page, so that it is reported.
+                return [*frames, frame]
+            if not is_preview:
+                frames.append(frame)
+            frame += 1
+        return frames or [0]
+
+    def _has_frame(self, frame: int) -> bool:
+        try:
+            self._image.seek(frame)
+        except EOFError:
+            return False
+        return True
+
+    def _seek(self, page: int) -> None:
+        with _decoding():
+            # Pillow believes itself at a frame even after failing to reach it, so come by way of the first.
+            if self._image.format == "TIFF":
+                self._image.seek(0)
+                self._image.seek(self._frames[page - 1])
+        if self._image.width * self._image.height > self._bounds.source_pixels:
+            limit = f"{self._bounds.source_pixels / 1e6:g} megapixels"
+            raise Unreadable(Fault.IMAGE_TOO_LARGE, f"The image has more than {limit}. Scale it down.")
+
+    def _picture(self) -> tuple[Image.Image, bool]:
+        """The present frame in grey, upright and with square pixels, and whether it had to shrink."""
+        # Opened anew, so that the decoded pixels do not stay in memory with the document.
+        with Image.open(self._path, formats=_FORMATS) as image:
+            image.seek(self._image.tell())
+            across, down = _stretch(image)
+            width, height = image.width * across, image.height * down
+            scale = min(
+                1, math.sqrt(self._bounds.rendered_pixels / (width * height)), LONGEST_SIDE / max(width, height)
+            )
+            image.draft("L", (math.ceil(image.width * scale), math.ceil(image.height * scale)))
+            picture = _grey(image)
+            size = max(1, int(width * scale)), max(1, int(height * scale))
+            if picture.size != size:
+                picture = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+            return _upright(picture, image), scale < 1
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except MemoryError:
+        raise
+    except Exception as error:  # Pillow's plugins raise nearly every type for damaged bytes.
+        message = "The image is damaged, or in a format that Sheaf does not read. Save it again as PNG or JPEG."
+        raise Unreadable(Fault.MALFORMED_DOCUMENT, message) from error
+
+
+def _stretch(image: Image.Image) -> tuple[float, float]:
+    """What makes the pixels square. A fax's are twice as tall as they are wide."""
+    across, down = map(float, image.info.get("dpi") or image.info.get("resolution") or (1, 1))
+    if not (across > 0 and down > 0 and 1.2 < max(across, down) / min(across, down) < 5):
+        return 1, 1
+    if image.format == "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+        # Pillow turns a TIFF by itself.
+        across, down = down, across
+    return max(1, down / across), max(1, across / down)
+
+
+def _grey(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        # Pillow would clip deep samples to white.
+        samples = np.nan_to_num(np.asarray(image).astype(np.float32), copy=False)
+        samples -= samples.min()
+        samples *= 255 / (samples.max() or 1)
+        return Image.fromarray(samples.astype(np.uint8))
+    if image.mode == "LAB":
+        return image.getchannel("L")
+    if not image.has_transparency_data:
+        return image.convert("L")
+    layered = image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
+    grey, alpha = layered.convert("L"), layered.getchannel("A")
+    # Where most of the picture is clear, what remains is ink, and needs a ground unlike itself.
+    shades = grey.histogram(alpha.point(lambda opacity: 255 * (opacity > 64)))
+    light_ink = sum(shades) < grey.width * grey.height / 2 and sum(shades[:128]) < sum(shades) / 20
+    picture = Image.new("L", grey.size, 0 if light_ink else 255)
+    picture.paste(grey, mask=alpha)
+    return picture
+
+
+def _upright(picture: Image.Image, source: Image.Image) -> Image.Image:
+    """Apply the EXIF orientation alone, since the rest of that data is often damaged."""
+    try:
+        with _decoding():
+            orientation = source.getexif().get(ExifTags.Base.Orientation, 1)
+    except Unreadable:
+        return picture
+    picture.info.clear()
+    picture.getexif()[ExifTags.Base.Orientation] = orientation
+    ImageOps.exif_transpose(picture, in_place=True)
+    return picture

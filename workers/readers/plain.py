@@ -6,24 +6,30 @@ from pathlib import Path
 import charset_normalizer
 
 from workers.document import Bounds, Fault, OcrSetup, Outline, Reading, Unreadable
-from workers.readers.characters import clean
+from workers.readers.characters import clean, finish
 
 PAGE_CHARACTERS = 4000
+# The encodings that people's files come in. Each rarer one would only be one more wrong guess.
+_ENCODINGS = [
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949, 950, 866)),
+    *("gb18030", "euc_jp", "iso2022_jp", "koi8_r", "iso8859_2"),
+]
 
 
 class PlainDocument:
     def __init__(self, path: Path, bounds: Bounds) -> None:
         with path.open("rb") as file:
-            data = file.read(bounds.document_bytes)
-            cut = bool(file.read(1))
-        match = charset_normalizer.from_bytes(data).best()
+            data = file.read(bounds.document_bytes + 1)
+        cut = len(data) > bounds.document_bytes
+        match = charset_normalizer.from_bytes(_whole_characters(data) if cut else data, cp_isolation=_ENCODINGS).best()
         if match is None:
             raise Unreadable(Fault.MALFORMED_DOCUMENT, "The file is not text in a known encoding. Save it as UTF-8.")
         self._pages = list(_paginate(clean(str(match))))
         self.outline = Outline(page_count=len(self._pages), cut=cut)
 
     def read(self, page: int) -> Reading:
-        return Reading(page=page, text=self._pages[page - 1])
+        return finish(Reading(page=page, text=self._pages[page - 1]))
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
         return self.read(page)
@@ -32,14 +38,29 @@ class PlainDocument:
         self._pages.clear()
 
 
+def _whole_characters(data: bytes) -> bytes:
+    """Shorten bytes that were cut anywhere, since half a character would rule their true encoding out."""
+    last = (len(data) - 1) // 4 * 4
+
+    def safety(end: int) -> tuple[bool, bool, bool]:
+        in_surrogate_pair = 0xD8 <= data[end - 1] <= 0xDB or 0xD8 <= data[end - 2] <= 0xDB
+        # No encoding starts a longer character with a byte below 0x30, and UTF-8 starts none with 10xxxxxx.
+        return not in_surrogate_pair and data[end - 1] < 0x30, data[end] >> 6 != 0b10, not in_surrogate_pair
+
+    return data[: max(range(last, max(0, last - 4096), -4), key=safety, default=0)]
+
+
 def _paginate(text: str) -> Iterator[str]:
     start = 0
     while len(text) - start > PAGE_CHARACTERS:
         end = start + PAGE_CHARACTERS
-        for mark in ("\n\n", "\n", " "):
+        for mark in ("\n\n", "\n", " ", "\t", "。", ","):
             if (found := text.rfind(mark, start + PAGE_CHARACTERS // 2, end)) >= 0:
                 end = found + len(mark)
                 break
+        # A last page of blank lines would be reported as having no text.
+        if len(text) - end < PAGE_CHARACTERS and text[end:].isspace():
+            break
         yield text[start:end]
         start = end
     yield text[start:]

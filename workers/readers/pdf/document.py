@@ -1,37 +1,99 @@
-"""A PDF, page by page."""
+"""Opening a PDF, whatever state it is in."""
 
+import io
+import logging
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 import pypdfium2 as pdfium
+from pypdfium2 import raw
 
-from workers.document import Bounds, Fault, OcrSetup, Outline, Reading, Unreadable
-from workers.readers.characters import clean
+from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
+from workers.readers.characters import clean_name, finish
+from workers.readers.pdf.bindings import wide_string
+from workers.readers.pdf.page import Page
+
+_DAMAGED = "The PDF is damaged or cut short. Export or download it again."
+_LOCKED = {
+    raw.FPDF_ERR_PASSWORD: "The PDF needs a password. Upload a copy that opens without one.",
+    raw.FPDF_ERR_SECURITY: "The PDF is locked to a certificate or a rights server. Upload an unprotected copy.",
+}
 
 
 class PdfDocument:
     def __init__(self, path: Path, bounds: Bounds) -> None:
         self._bounds = bounds
+        self._repaired = False
         try:
-            self._pdf = pdfium.PdfDocument(path)
+            self._pdf = _open(path)
         except pdfium.PdfiumError as error:
-            if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
-                raise Unreadable(Fault.PASSWORD_REQUIRED, "The PDF needs a password. Upload a copy without.") from error
-            raise Unreadable(Fault.MALFORMED_DOCUMENT, "The PDF is damaged. Export it again.") from error
-        self.outline = Outline(page_count=len(self._pdf), title=clean(self._pdf.get_metadata_value("Title")) or None)
+            if error.err_code in _LOCKED:
+                raise Unreadable(Fault.PASSWORD_REQUIRED, _LOCKED[error.err_code]) from error
+            self._pdf, self._repaired = _repair(path, bounds), True
+        if self._pdf.get_formtype() != raw.FORMTYPE_NONE:
+            # pypdfium2 logs advice about XFA forms, which are reported as a warning of the page instead.
+            logging.getLogger("pypdfium2").setLevel(logging.ERROR)
+            self._pdf.init_forms()
+        title = wide_string(raw.FPDF_GetMetaText, self._pdf, b"Title")
+        self.outline = Outline(page_count=len(self._pdf), title=clean_name(title))
 
     def read(self, page: int) -> Reading:
-        with closing(self._pdf[page - 1]) as sheet:
-            text = clean(sheet.get_textpage().get_text_range())
-            return Reading(page=page, text=text, needs_ocr=not text.strip() and any(sheet.get_objects()))
+        return self._reading(page, Page.read, thorough=False)
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
-        from workers.ocr.basic import recognise
-
-        with closing(self._pdf[page - 1]) as sheet:
-            width, height = sheet.get_size()
-            scale = min(200 / 72, (self._bounds.rendered_pixels / width / height) ** 0.5)
-            return recognise(page, sheet.render(scale, grayscale=True).to_pil(), setup)
+        return self._reading(page, lambda sorted_page: sorted_page.recognise(setup, force), thorough=True)
 
     def close(self) -> None:
         self._pdf.close()
+
+    def _reading(self, number: int, read: Callable[[Page], Reading], thorough: bool) -> Reading:
+        try:
+            with closing(self._pdf[number - 1]) as page:
+                reading = read(Page(number, page, self._bounds, thorough))
+        except pdfium.PdfiumError as error:
+            raise Unreadable(Fault.MALFORMED_DOCUMENT, _DAMAGED) from error
+        reading.label = clean_name(wide_string(raw.FPDF_GetPageLabel, self._pdf, number - 1))
+        if self._repaired:
+            reading.warnings.append(PageWarning.REPAIRED)
+            if not reading.text and not reading.needs_ocr:
+                reading.fault = Fault.MALFORMED_DOCUMENT
+        if number == 1 and self._pdf.count_attachments():
+            reading.warnings.append(PageWarning.ATTACHMENTS_NOT_READ)
+        if number == 1 and self._pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
+            reading.warnings.append(PageWarning.FORM_NOT_READ)
+        return finish(reading)
+
+
+def _open(path: Path) -> pdfium.PdfDocument:
+    """Unlike pypdfium2, ask for PDFium's last error only if this file failed. Otherwise it is an earlier file's."""
+    handle = raw.FPDF_LoadDocument(bytes(path), None)
+    if not handle:
+        raise pdfium.PdfiumError("PDFium refused the file.", err_code=raw.FPDF_GetLastError())
+    pdf = pdfium.PdfDocument(handle)
+    if len(pdf) == 0:
+        pdf.close()
+        raise pdfium.PdfiumError("PDFium found no page.", err_code=raw.FPDF_ERR_FORMAT)
+    return pdf
+
+
+def _repair(path: Path, bounds: Bounds) -> pdfium.PdfDocument:
+    """Have pypdf gather the objects of a file that PDFium refuses, such as one that has lost its end."""
+    import pypdf
+
+    # This holds several copies of the file in memory.
+    if path.stat().st_size > bounds.memory_bytes // 8:
+        raise Unreadable(Fault.MALFORMED_DOCUMENT, _DAMAGED)
+    data = path.read_bytes()
+    # pypdf's complaints quote the document.
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    try:
+        # A trailer that points nowhere makes pypdf search the whole file.
+        ended = data[max(data.find(b"%PDF-"), 0) :] + b"\ntrailer\n<<>>\nstartxref\n1\n%%EOF\n"
+        writer = pypdf.PdfWriter(clone_from=pypdf.PdfReader(io.BytesIO(ended)))
+        writer.write(repaired := io.BytesIO())
+        return pdfium.PdfDocument(repaired.getvalue())
+    except MemoryError:
+        raise
+    except Exception as error:  # pypdf raises nearly every type for damaged bytes.
+        raise Unreadable(Fault.MALFORMED_DOCUMENT, _DAMAGED) from error

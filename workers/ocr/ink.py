@@ -1,0 +1,122 @@
+"""What can be told about a picture without reading it: where print is, how large, and how it leans."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from workers.ocr.layout import Box
+
+# Narrow enough that the lines of a crooked page stay apart, and wide enough to hold a word.
+_STRIP = 96
+_LINE_HEIGHTS = range(5, 49)
+_CONTRAST = 40
+_LONGEST_SIDE = 2400
+
+
+@dataclass(frozen=True)
+class Print:
+    """Stretches of what looks like a line of text."""
+
+    pieces: list[Box]
+    # About how many letters they hold.
+    letters: int = 0
+    sideways: bool = False
+
+    @property
+    def line_height(self) -> float | None:
+        heights = [piece.width if self.sideways else piece.height for piece in self.pieces]
+        return median(heights) if len(heights) >= 3 else None
+
+    def share_under(self, boxes: Iterable[Box]) -> float:
+        """How much of the print these boxes touch."""
+        corners = np.array(list(boxes)).reshape(-1, 4)
+        if not self.pieces:
+            return 1
+        lefts, tops, rights, bottoms = corners.T
+        touched = (
+            ((lefts < right) & (rights > left) & (tops < bottom) & (bottoms > top)).any()
+            for left, top, right, bottom in self.pieces
+        )
+        return sum(map(bool, touched)) / len(self.pieces)
+
+
+def find_print(picture: Image.Image) -> Print:
+    """Look at three sizes and both ways, and keep the view in which most of the picture is lines of text."""
+    first = max(1, round(math.sqrt(picture.width * picture.height) / _LONGEST_SIDE))
+    views = []
+    for factor in (first, 3 * first, 9 * first):
+        pixels = np.asarray(picture.reduce(factor), np.int16)
+        for sideways in (False, True):
+            pieces, letters = _pieces(pixels.T if sideways else pixels)
+            if sideways:
+                pieces = [Box(top, left, bottom, right) for left, top, right, bottom in pieces]
+            views.append(Print([piece.scaled(factor) for piece in pieces], letters, sideways))
+    return max(views, key=lambda view: view.letters)
+
+
+def _pieces(pixels: NDArray[np.int16]) -> tuple[list[Box], int]:
+    """In each strip, a line of text is a band of rows that cross many strokes, between rows that cross none."""
+    if min(pixels.shape) < _LINE_HEIGHTS.start:
+        return [], 0
+    rising = pixels[:, 2:] - pixels[:, :-2] > _CONTRAST
+    strokes = rising[:, 1:] & ~rising[:, :-1]
+    lefts = np.arange(0, strokes.shape[1], _STRIP)
+    crossings = np.add.reduceat(strokes, lefts, axis=1, dtype=np.uint8).T
+    pieces, letters = [], 0.0
+    for left, counts in zip(lefts.tolist(), crossings, strict=True):
+        # One crossing may be the rule of a table.
+        bands = np.flatnonzero(np.diff(counts > 1, prepend=False, append=False)).reshape(-1, 2)
+        totals = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+        for (top, bottom), (before, after) in zip(bands.tolist(), totals[bands].tolist(), strict=True):
+            height = bottom - top
+            # Letters have about two strokes in a stretch as long as they are high.
+            if height in _LINE_HEIGHTS and after - before > max(_STRIP, 3 * height):
+                pieces.append(Box(left, top, left + _STRIP, bottom))
+                letters += (after - before) / height / 1.5
+    return pieces, round(letters)
+
+
+def is_blank(picture: Image.Image) -> bool:
+    darkest, lightest = np.asarray(picture).min(), np.asarray(picture).max()
+    return int(lightest) - int(darkest) < 8
+
+
+def is_light_on_dark(picture: Image.Image, found: Print) -> bool:
+    """Ink is the lesser part of a line, so it pulls the mean away from the median, toward itself."""
+    pixels = np.asarray(picture)
+    step = len(found.pieces) // 50 + 1
+    samples = [part(pixels, piece.grown(3)) for piece in found.pieces[::step]] or [pixels[::4, ::4]]
+    return sum(bool(sample.mean() > np.median(sample)) for sample in samples if sample.size) > len(samples) / 2
+
+
+def part(pixels: NDArray[np.uint8], box: Box) -> NDArray[np.uint8]:
+    left, top, right, bottom = (max(edge, 0) for edge in box)
+    return pixels[math.floor(top) : math.ceil(bottom), math.floor(left) : math.ceil(right)]
+
+
+def find_skew(picture: Image.Image) -> float:
+    """The turn in degrees, anticlockwise and under 45, that best gathers the ink into rows or columns."""
+    pixels = np.asarray(picture.reduce(max(1, max(picture.size) // 1000)), np.int16)
+    ys, xs = np.nonzero((np.abs(np.diff(pixels, axis=0))[:, 1:] + np.abs(np.diff(pixels, axis=1))[1:]) > _CONTRAST)
+    if len(ys) < 100:
+        return 0
+    # The jitter hides the grid of pixels, which would itself line up at 0 and 45 degrees.
+    random = np.random.default_rng(0)
+    chosen = random.permutation(len(ys))[:20_000]
+    y, x = np.stack([ys[chosen], xs[chosen]]) + random.random((2, len(chosen)))
+
+    def sharpness(degrees: float) -> float:
+        sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+        axes = (y * cosine - x * sine, x * cosine + y * sine)
+        profiles = (np.bincount(((axis - axis.min()) / 2).astype(int)) for axis in axes)
+        return max(float(np.square(np.diff(profile)).sum()) for profile in profiles)
+
+    rough = max(range(-45, 45), key=sharpness)
+    return max((rough + step / 5 for step in range(-4, 5)), key=sharpness)

@@ -1,0 +1,110 @@
+"""Read a picture once, and pay for further attempts only while the reading is poor."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from PIL import Image
+
+from workers.document import OcrSetup
+from workers.ocr import second_opinion
+from workers.ocr.engines import Engine, Layout, engine_for
+from workers.ocr.ink import find_skew, is_blank
+from workers.ocr.layout import untangle_columns
+from workers.ocr.transcript import Line, Transcript
+from workers.ocr.views import View
+
+# Tesseract's confidence is 0.86 or more on a book, 0.6 to 0.85 on a receipt, and under 0.5 on a page upside down.
+_GOOD, _TRUSTED, _LEGIBLE = 0.86, 0.8, 0.6
+# Tesseract passes over what it takes for a picture, and is confident of the rest. So the print is counted too.
+_GOOD_COVERAGE, _TRUSTED_COVERAGE = 0.9, 0.7
+_SOME_LETTERS = 20
+_STEEPEST_SLOPE = 0.03
+
+
+@dataclass(frozen=True)
+class Recognition:
+    # Its boxes are in the pixels of the picture that was given.
+    transcript: Transcript
+    doubtful: bool = False
+    # The turn, in degrees anticlockwise, that sets that picture upright.
+    angle: float = 0
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    view: View
+    transcript: Transcript
+
+    @cached_property
+    def coverage(self) -> float:
+        if self.view.found.letters < _SOME_LETTERS:
+            return 1
+        return self.view.found.share_under(word.box.scaled(1 / self.view.scale) for word in self.transcript.words)
+
+    @property
+    def good(self) -> bool:
+        return self.transcript.confidence >= _GOOD and self.coverage >= _GOOD_COVERAGE
+
+    @property
+    def on_its_side(self) -> bool:
+        """Tesseract reads some pages that lie on their side, but jumbles their lines."""
+        return sum(line.box.height > line.box.width for line in self.transcript.lines) > len(self.transcript.lines) / 2
+
+    @property
+    def crooked(self) -> bool:
+        """On a crooked page Tesseract is sure of its words, but breaks the lines and shuffles the parts."""
+        ends = [(line.words[0].box, line.words[-1].box) for line in self.transcript.lines if len(line.words) > 2]
+        rise = sum(last.top + last.bottom - first.top - first.bottom for first, last in ends)
+        run = sum(abs(last.left + last.right - first.left - first.right) for first, last in ends)
+        return abs(rise) > _STEEPEST_SLOPE * run
+
+    def or_better(self, other: _Attempt, margin: float = 1) -> _Attempt:
+        return other if other.transcript.merit > margin * self.transcript.merit else self
+
+
+def recognise(picture: Image.Image, setup: OcrSetup, most_pixels: int) -> Recognition:
+    """Read a picture of mode L, at a size of at most `most_pixels`."""
+    if is_blank(picture):
+        return Recognition(Transcript())
+    engine = engine_for(setup)
+    view = View.of(picture, most_pixels)
+    best = _Attempt(view, engine.read(view.picture, Layout.AUTOMATIC))
+    if (not best.good or best.on_its_side or best.crooked) and (angle := _angle(best, picture, engine, most_pixels)):
+        view = View.of(picture, most_pixels, angle)
+        best = best.or_better(_Attempt(view, engine.read(view.picture, Layout.AUTOMATIC)), margin=0.95)
+    if not best.good:
+        block = engine.read(best.view.cleaned(), Layout.ONE_BLOCK)
+        best = best.or_better(_Attempt(best.view, _in_columns(block)), margin=1.02)
+    if not best.good and setup.second_opinion:
+        other = second_opinion.improve(best.view.picture, best.transcript, setup.languages)
+        best = _Attempt(best.view, _in_columns(other)) if other else best
+    return _conclude(best)
+
+
+def _angle(first: _Attempt, picture: Image.Image, engine: Engine, most_pixels: int) -> float:
+    skew = find_skew(first.view.picture)
+    if abs(skew) < 1:
+        skew = 0
+    if first.transcript.confidence >= _LEGIBLE and first.transcript.length > _SOME_LETTERS and not first.on_its_side:
+        return skew
+    # Reading a sample four ways works in any language and on a few words, where Tesseract's own detection gives up.
+    sample = (View.of(picture, most_pixels, skew) if skew else first.view).sample()
+    turns = (0, 90, 180, 270)
+    return skew + max(turns, key=lambda turn: engine.read(sample.rotate(turn, expand=True), Layout.ONE_BLOCK).merit)
+
+
+def _in_columns(transcript: Transcript) -> Transcript:
+    rows = [line.words for line in transcript.lines]
+    ordered = untangle_columns(rows)
+    return transcript if ordered == rows else Transcript([Line(row) for row in ordered])
+
+
+def _conclude(best: _Attempt) -> Recognition:
+    transcript = best.transcript
+    if transcript.confidence < _LEGIBLE and best.view.found.letters < _SOME_LETTERS:
+        # Specks and photographs are read as stray letters. Much of that, though, may be handwriting.
+        return Recognition(Transcript(), doubtful=transcript.length > _SOME_LETTERS)
+    doubtful = transcript.confidence < _TRUSTED or best.coverage < _TRUSTED_COVERAGE
+    return Recognition(transcript.moved(best.view.to_source), doubtful, best.view.angle)

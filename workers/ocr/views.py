@@ -1,0 +1,87 @@
+"""A picture as Tesseract likes it: dark on light, upright, and with print of a middling size."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
+
+from workers.ocr.ink import Print, find_print, is_light_on_dark
+from workers.ocr.layout import Box
+
+# Tesseract's coordinates have 16 bits.
+LONGEST_SIDE = 32_000
+# Line heights in pixels. Smaller print is misread, and larger print only costs time.
+SMALLEST_LINE, _BEST_LINE, _LARGEST_LINE = 12, 17, 19
+_PIXELS_WITHOUT_PRINT = 6_000_000
+
+
+@dataclass(frozen=True)
+class View:
+    picture: Image.Image
+    # Measured after turning and before scaling.
+    found: Print
+    source_size: tuple[int, int]
+    scale: float
+    # Degrees anticlockwise.
+    angle: float = 0
+
+    @classmethod
+    def of(cls, source: Image.Image, most_pixels: int, angle: float = 0) -> View:
+        picture = source
+        if angle:
+            ground = int(np.median(np.asarray(source)[::8, ::8]))
+            picture = source.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=ground)
+        found = find_print(picture)
+        if is_light_on_dark(picture, found):
+            picture = ImageOps.invert(picture)
+        pixels = picture.width * picture.height
+        scale = min(_scale_for(found, pixels), math.sqrt(most_pixels / pixels), LONGEST_SIDE / max(picture.size))
+        if scale != 1:
+            size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+            picture = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+        return cls(picture, found, source.size, scale, angle)
+
+    def to_source(self, box: Box) -> Box:
+        sine, cosine = math.sin(math.radians(self.angle)), math.cos(math.radians(self.angle))
+        corners = []
+        for x in (box.left - self.picture.width / 2, box.right - self.picture.width / 2):
+            for y in (box.top - self.picture.height / 2, box.bottom - self.picture.height / 2):
+                across = (x * cosine - y * sine) / self.scale + self.source_size[0] / 2
+                down = (x * sine + y * cosine) / self.scale + self.source_size[1] / 2
+                corners.append(Box(across, down, across, down))
+        return Box.around(corners)
+
+    def sample(self, side: int = 500) -> Image.Image:
+        """A square from the thick of the print."""
+        if not self.found.pieces:
+            return self.picture
+        corners = np.array(self.found.pieces)[:: len(self.found.pieces) // 300 + 1, :2] * self.scale
+        neighbours = (np.abs(corners[:, None] - corners).max(axis=2) < side / 2).sum(axis=1)
+        x, y = corners[neighbours.argmax()]
+        square = Box(x, y, x, y).grown(side / 2).within(Box(0, 0, *self.picture.size))
+        return self.picture.crop(square)
+
+    def cleaned(self) -> Image.Image:
+        """With shadows and tints levelled out, faint ink darkened, and the dots of a till's print run together."""
+        small = self.picture.reduce(4).filter(ImageFilter.MaxFilter(7)).filter(ImageFilter.BoxBlur(3))
+        paper = np.maximum(np.asarray(small.resize(self.picture.size, Image.Resampling.BILINEAR)), 1)
+        level = np.minimum(np.asarray(self.picture, np.uint16) * 255 // paper, 255).astype(np.uint8)
+        soft = Image.fromarray(level).filter(ImageFilter.GaussianBlur(0.7))
+        # Black is set by the bulk of the ink, or one dark stamp would leave faint print below the threshold.
+        pixels = np.asarray(soft)
+        ground = int(np.median(pixels[::4, ::4]))
+        ink = pixels[pixels < ground - 20]
+        if not ink.size:
+            return soft
+        black = int(np.percentile(ink, 15))
+        return soft.point([min(max((shade - black) * 255 // (ground - black), 0), 255) for shade in range(256)])
+
+
+def _scale_for(found: Print, pixels: int) -> float:
+    height = found.line_height
+    if height is None:
+        return min(1, math.sqrt(_PIXELS_WITHOUT_PRINT / pixels))
+    return 1 if SMALLEST_LINE <= height <= _LARGEST_LINE else _BEST_LINE / height

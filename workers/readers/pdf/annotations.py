@@ -1,0 +1,111 @@
+"""Text that lies outside a page's content: the values of form fields, and comments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from workers.ocr.layout import Box
+from workers.readers.pdf.bindings import wide_string
+from workers.readers.pdf.survey import Shape, Survey
+
+_NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+# A field that shows asterisks in place of its value.
+_MASKED = raw.FPDF_FORMFLAG_TEXT_PASSWORD
+# A popup repeats the text of its parent, and that of a link describes it.
+_WITHOUT_TEXT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
+_OPAQUE = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON, raw.FPDF_ANNOT_STAMP)
+
+
+class Annotations:
+    def __init__(self, page: pdfium.PdfPage, survey: Survey) -> None:
+        self._page = page
+        self.shown: list[str] = []
+        self.hidden: list[str] = []
+        # What may cover the page's own text, and what may hold text that only OCR can read.
+        self.covers: list[Shape] = []
+        self.stamps: list[Box] = []
+        self._read: list[int] = []
+        for index in range(raw.FPDFPage_GetAnnotCount(page)):
+            with self._opened(index) as annotation:
+                if (subtype := raw.FPDFAnnot_GetSubtype(annotation)) not in _WITHOUT_TEXT:
+                    self._add(index, annotation, subtype, survey)
+
+    def _add(self, index: int, annotation: Any, subtype: int, survey: Survey) -> None:
+        edges = raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(annotation, edges)
+        box = survey.matrix.box(edges.left, edges.bottom, edges.right, edges.top)
+        shows = box.meets(survey.frame) and not raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN
+        if subtype == raw.FPDF_ANNOT_WIDGET:
+            text = _field(self._page.formenv, annotation)
+            shows = shows and min(box.width, box.height) >= 2
+        else:
+            comment = _entry(annotation, b"Contents")
+            text = comment and f"[Comment] {comment}"
+        if text:
+            (self.shown if shows else self.hidden).append(text)
+        if shows and subtype in _OPAQUE:
+            self.covers.append(Shape(survey.objects + 1, box, None))
+        if shows and text and subtype in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT):
+            self._read.append(index)
+        elif shows and subtype in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT):
+            self.stamps.append(box.within(survey.frame))
+
+    @contextmanager
+    def left_out(self) -> Iterator[None]:
+        """Keep what has been read out of the page's picture, so that OCR does not read it again."""
+        self._toggle_hidden()
+        try:
+            yield
+        finally:
+            self._toggle_hidden()
+
+    def _toggle_hidden(self) -> None:
+        for index in self._read:
+            with self._opened(index) as annotation:
+                raw.FPDFAnnot_SetFlags(annotation, raw.FPDFAnnot_GetFlags(annotation) ^ raw.FPDF_ANNOT_FLAG_HIDDEN)
+
+    @contextmanager
+    def _opened(self, index: int) -> Iterator[Any]:
+        annotation = raw.FPDFPage_GetAnnot(self._page, index)
+        try:
+            yield annotation
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _entry(annotation: Any, key: bytes) -> str:
+    return wide_string(raw.FPDFAnnot_GetStringValue, annotation, key).strip()
+
+
+def _field(form: Any, widget: Any) -> str:
+    """A field as `label: value`, or nothing if it is empty."""
+    kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
+    if kind < 0:
+        # Merging or splitting PDFs often leaves the fields without their form.
+        label, value = _entry(widget, b"TU") or _entry(widget, b"T"), _entry(widget, b"V")
+    else:
+        label = wide_string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
+        label = label or wide_string(raw.FPDFAnnot_GetFormFieldName, form, widget)
+        value = _value(form, widget, kind)
+    return f"{label}: {value}".removeprefix(": ") if value else ""
+
+
+def _value(form: Any, widget: Any, kind: int) -> str:
+    if kind == raw.FPDF_FORMFIELD_CHECKBOX:
+        return "[x]" if raw.FPDFAnnot_IsChecked(form, widget) else "[ ]"
+    if kind == raw.FPDF_FORMFIELD_RADIOBUTTON:
+        chosen = raw.FPDFAnnot_IsChecked(form, widget)
+        return wide_string(raw.FPDFAnnot_GetFormFieldExportValue, form, widget) if chosen else ""
+    if kind == raw.FPDF_FORMFIELD_TEXTFIELD and raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _MASKED:
+        return ""
+    options = [
+        wide_string(raw.FPDFAnnot_GetOptionLabel, form, widget, index)
+        for index in range(raw.FPDFAnnot_GetOptionCount(form, widget))
+        if raw.FPDFAnnot_IsOptionSelected(form, widget, index)
+    ]
+    return ", ".join(options) or wide_string(raw.FPDFAnnot_GetFormFieldValue, form, widget).strip()

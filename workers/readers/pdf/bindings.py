@@ -1,0 +1,69 @@
+"""PDFium's functions that are called for every object or character of a page.
+
+These twins of pypdfium2's bindings check no argument and keep the interpreter's lock, which halves the cost of a call.
+Pass them only a `Handle`, an int, or the result of `byref`.
+"""
+
+from ctypes import PYFUNCTYPE, Array, byref, c_int, c_uint, c_ushort, c_void_p, cast, sizeof
+from typing import Any
+
+from pypdfium2 import raw
+
+
+class Handle(c_void_p):
+    """A pointer to something of PDFium's. It is false when null."""
+
+
+def handle_of(pointer: Any) -> Handle:
+    return cast(pointer, Handle)
+
+
+def outputs(array: Array[Any]) -> list[Any]:
+    """A reference to each item, for a function that returns its results through pointers."""
+    return [byref(array, index * sizeof(array._type_)) for index in range(len(array))]
+
+
+def _lean(function: Any, result: type[Any] = c_int) -> Any:
+    twin = cast(function, PYFUNCTYPE(result))
+    twin.argtypes = None  # type: ignore[assignment]
+    return twin
+
+
+def wide_string(function: Any, *arguments: object) -> str:
+    """The result of a function that fills a buffer with UTF-16, and tells its size in bytes."""
+    size = function(*arguments, None, 0)
+    buffer = (c_ushort * (size // 2))()
+    function(*arguments, buffer, size)
+    return bytes(buffer)[:-2].decode("utf-16-le", "ignore")
+
+
+page_object = _lean(raw.FPDFPage_GetObject, Handle)
+form_object = _lean(raw.FPDFFormObj_GetObject, Handle)
+form_size = _lean(raw.FPDFFormObj_CountObjects)
+object_type = _lean(raw.FPDFPageObj_GetType)
+bounds = _lean(raw.FPDFPageObj_GetBounds)
+matrix = _lean(raw.FPDFPageObj_GetMatrix)
+fill_colour = _lean(raw.FPDFPageObj_GetFillColor)
+stroke_colour = _lean(raw.FPDFPageObj_GetStrokeColor)
+stroke_width = _lean(raw.FPDFPageObj_GetStrokeWidth)
+has_transparency = _lean(raw.FPDFPageObj_HasTransparency)
+set_active = _lean(raw.FPDFPageObj_SetIsActive)
+mark_count = _lean(raw.FPDFPageObj_CountMarks)
+mark = _lean(raw.FPDFPageObj_GetMark, Handle)
+mark_name = _lean(raw.FPDFPageObjMark_GetName)
+render_mode = _lean(raw.FPDFTextObj_GetTextRenderMode)
+font_size = _lean(raw.FPDFTextObj_GetFontSize)
+draw_mode = _lean(raw.FPDFPath_GetDrawMode)
+segment_count = _lean(raw.FPDFPath_CountSegments)
+segment_point = _lean(raw.FPDFPathSegment_GetPoint)
+pixel_size = _lean(raw.FPDFImageObj_GetImagePixelSize)
+image_bitmap = _lean(raw.FPDFImageObj_GetBitmap, Handle)
+destroy_bitmap = _lean(raw.FPDFBitmap_Destroy)
+clip = _lean(raw.FPDFPageObj_GetClipPath, Handle)
+clip_path_count = _lean(raw.FPDFClipPath_CountPaths)
+clip_segment_count = _lean(raw.FPDFClipPath_CountPathSegments)
+clip_segment = _lean(raw.FPDFClipPath_GetPathSegment, Handle)
+character = _lean(raw.FPDFText_GetUnicode, c_uint)
+character_box = _lean(raw.FPDFText_GetLooseCharBox)
+character_object = _lean(raw.FPDFText_GetTextObject, c_void_p)
+is_unmapped = _lean(raw.FPDFText_HasUnicodeMapError)

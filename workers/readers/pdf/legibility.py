@@ -1,0 +1,91 @@
+"""Text layers that are nonsense, because a font's map to Unicode is missing or wrong."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from workers.readers.pdf.layer import Layer, Token, lines_of, text_of
+
+# The 320 commonest pairs of letters, counted over 29 languages in the Latin script: a letter, then its followers.
+# In those languages a sentence has under a quarter of other pairs. With its letters exchanged, it has about half.
+_FOLLOWERS = (
+    "a:abcdfghijklmnprstuvyz b:aeiloruy c:acehiklorstuz d:adehilnorsuy e:abcdefghijklmnoprstuvwxyz f:aefiortu "
+    "g:aeghilnorstuy h:aeiortu i:abcdefghijklmnoprstuvxz j:aeiou k:aehiklorstu l:adegijklmnostuy m:abehimopsu "
+    "n:acdefghijklnopstuvy o:abcdefgijklmnoprstuvwz p:aehiloprstu q:u r:acdeghiklmnorstuvyz s:aceghiklopstuyz "
+    "t:aehiklnoprstuyz u:abcdegijklmnoprst v:aeinor w:aeioy x:eit y:adelmnopst z:aeinou"
+)
+_ODD_SHARE = 0.36
+_FEWEST_PAIRS = 16
+_COMMON = frozenset(entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:])
+_WORD = re.compile(r"(?<![\w/+=\\])[a-z]{3,20}(?![\w/+=\\])")
+_VOWELLESS = re.compile(r"(?<![a-z])[b-df-hj-np-tv-xz]{4}|[jqxz][b-df-hj-np-tv-xz]")
+
+_NOT_A_LETTER = "[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]"
+_UNKNOWN = re.compile(_NOT_A_LETTER)
+_UNKNOWN_RUN = re.compile(f"{_NOT_A_LETTER}{{3,}}")
+# Cyrillic or Greek that was mapped as if it were Latin-1.
+_MISMAPPED_RUN = re.compile("[\xc0-\xff]{5,}")
+
+
+def may_be_garbled(layer: Layer) -> bool:
+    """A quick look, which spares most pages the cost of placing every word."""
+    text = layer.text
+    if not text.isascii() and (_has_unknown_word(text) or _MISMAPPED_RUN.search(text) or _is_mostly_unknown(text)):
+        return True
+    return layer.has_unmapped_runs() or any(map(_has_wrong_letters, _odd_lines(text.lower())))
+
+
+def _odd_lines(text: str) -> set[str]:
+    return {line for line in text.split("\n") if _VOWELLESS.search(line)}
+
+
+def find_garbled(tokens: Sequence[Token], layer: Layer) -> set[Token]:
+    """The lines that are nonsense. Where those are most of the page, the rest is not believed either."""
+    lines = lines_of(tokens)
+    garbled = [line for line in lines if _is_garbled(line, layer, alone=len(lines) == 1)]
+    found = {token for line in garbled for token in line}
+    if sum(len(token.text) for token in found) > sum(len(token.text) for token in tokens) / 2:
+        return {token for line in lines if not _reads_well(text_of(line)) for token in line} | found
+    return found
+
+
+def _is_garbled(line: Sequence[Token], layer: Layer, alone: bool) -> bool:
+    text = text_of(line)
+    if _has_unknown_word(text) or _has_wrong_letters(text.lower()) or (alone and _is_mostly_unknown(text)):
+        return True
+    if sum(map(len, _MISMAPPED_RUN.findall(text))) > len(text) / 3:
+        return True
+    # Glyph numbers often equal ASCII, and are then as good as a map.
+    unmapped = [token for token in line if layer.unmapped(token) == token.end - token.start]
+    glyphs = text_of(unmapped)
+    return len(set(glyphs)) >= (3 if alone else 8) and not _reads_well(glyphs) and not _is_figures(glyphs)
+
+
+def _has_unknown_word(text: str) -> bool:
+    """Bullets, leaders and the parts of a tall bracket are unknown too, but they repeat or stand alone."""
+    return any(len(set(run)) >= 4 for run in _UNKNOWN_RUN.findall(text))
+
+
+def _is_mostly_unknown(text: str) -> bool:
+    return len(_UNKNOWN.findall(text)) > len("".join(text.split())) / 2
+
+
+def _is_figures(text: str) -> bool:
+    return sum(map(str.isdigit, text)) > len(text) / 2
+
+
+def _odd_pairs(text: str) -> tuple[int, int]:
+    pairs = [word[index : index + 2] for word in set(_WORD.findall(text)) for index in range(len(word) - 1)]
+    return sum(pair not in _COMMON for pair in pairs), len(pairs)
+
+
+def _has_wrong_letters(text: str) -> bool:
+    odd, pairs = _odd_pairs(text)
+    # The fewer the pairs, the more it takes to tell nonsense from abbreviations.
+    return pairs >= _FEWEST_PAIRS and odd >= _ODD_SHARE * pairs + 2
+
+
+def _reads_well(text: str) -> bool:
+    odd, pairs = _odd_pairs(text.lower())
+    return pairs > len(text) / 4 and odd < 0.2 * pairs
