@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +84,15 @@ def _pieces(pixels: NDArray[np.int16]) -> tuple[list[Box], int]:
     return pieces, round(letters)
 
 
+def purity(picture: Image.Image, found: Print) -> float:
+    """How much of the picture's detail is print: about 0.9 on a page of text, and under 0.5 in a chart or a photo."""
+    pixels = np.asarray(picture, np.int16)
+    edges = np.abs(np.diff(pixels, axis=0 if found.sideways else 1)) > _CONTRAST
+    # The rules of a table would outweigh its words.
+    edges[:, edges.mean(axis=0) > 0.5] = False
+    return sum(int(part(edges, piece).sum()) for piece in found.pieces) / max(int(edges.sum()), 1)
+
+
 def is_blank(picture: Image.Image) -> bool:
     darkest, lightest = np.asarray(picture).min(), np.asarray(picture).max()
     return int(lightest) - int(darkest) < 8
@@ -96,7 +106,7 @@ def is_light_on_dark(picture: Image.Image, found: Print) -> bool:
     return sum(bool(sample.mean() > np.median(sample)) for sample in samples if sample.size) > len(samples) / 2
 
 
-def part(pixels: NDArray[np.uint8], box: Box) -> NDArray[np.uint8]:
+def part(pixels: NDArray[Any], box: Box) -> NDArray[Any]:
     left, top, right, bottom = (max(edge, 0) for edge in box)
     return pixels[math.floor(top) : math.ceil(bottom), math.floor(left) : math.ceil(right)]
 

@@ -8,6 +8,9 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple, Protocol, TypeVar
 
+# Of a picture that is to be read. Tesseract's coordinates have 16 bits.
+LONGEST_SIDE = 32_000
+
 
 class Box(NamedTuple):
     """A rectangle, measured from the top left corner."""

@@ -9,10 +9,8 @@ import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 
 from workers.ocr.ink import Print, find_print, is_light_on_dark
-from workers.ocr.layout import Box
+from workers.ocr.layout import LONGEST_SIDE, Box
 
-# Tesseract's coordinates have 16 bits.
-LONGEST_SIDE = 32_000
 # Line heights in pixels. Smaller print is misread, and larger print only costs time.
 SMALLEST_LINE, _BEST_LINE, _LARGEST_LINE = 12, 17, 19
 _PIXELS_WITHOUT_PRINT = 6_000_000

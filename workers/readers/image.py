@@ -11,8 +11,8 @@ import pi_heif
 from PIL import ExifTags, Image, ImageOps
 
 from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
+from workers.ocr.layout import LONGEST_SIDE
 from workers.ocr.recognition import recognise
-from workers.ocr.views import LONGEST_SIDE
 from workers.readers.characters import finish
 from workers.readers.hyphens import mend
 

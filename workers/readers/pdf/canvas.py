@@ -4,24 +4,38 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from PIL import Image
 from pypdfium2 import raw
 
 from workers.document import Bounds
-from workers.ocr.layout import Box
+from workers.ocr.layout import LONGEST_SIDE, Box
 from workers.readers.pdf import bindings as c
+from workers.readers.pdf.annotations import Annotations
 from workers.readers.pdf.survey import Span, Survey
 
-# Tesseract's coordinates have 16 bits.
-_LONGEST_SIDE = 32_000
+# Pixels to a point at which print can be told, though not read.
+_GLANCE_SCALE = 1.5
+
+
+class Ground(NamedTuple):
+    """A small grey picture of the page without its text."""
+
+    picture: Image.Image
+    scale: float
+
+    def under(self, box: Box) -> Image.Image:
+        return self.picture.crop(box.scaled(self.scale).grown(1).within(Box(0, 0, *self.picture.size)))
 
 
 class Canvas:
-    def __init__(self, page: pdfium.PdfPage, survey: Survey, bounds: Bounds) -> None:
+    def __init__(self, page: pdfium.PdfPage, survey: Survey, annotations: Annotations, bounds: Bounds) -> None:
         self._page = page
         self._survey = survey
+        self._annotations = annotations
         self._most_pixels = bounds.rendered_pixels
         self.oversized = [picture for picture in survey.pictures if picture.pixels > bounds.source_pixels]
         for picture in self.oversized:
@@ -30,7 +44,14 @@ class Canvas:
     def affordable(self, scale: float, area: Box | None = None) -> float:
         """This scale, or the largest at which the area fits the bounds."""
         area = area or self._survey.frame
-        return min(scale, math.sqrt(self._most_pixels / area.area), _LONGEST_SIDE / max(area.width, area.height))
+        return min(scale, math.sqrt(self._most_pixels / area.area), LONGEST_SIDE / max(area.width, area.height))
+
+    @cached_property
+    def ground(self) -> Ground:
+        # A scan can be saved on a page of any size, so a very small or large page is looked at as if it were usual.
+        side = max(self._survey.frame)
+        scale = self.affordable(_GLANCE_SCALE * min(max(side, 700), 1600) / side)
+        return Ground(self.render(scale, self._survey.spans), scale)
 
     def render(self, scale: float, without: Iterable[Span], area: Box | None = None, grey: bool = True) -> Image.Image:
         frame = self._survey.frame.scaled(scale)
@@ -43,7 +64,8 @@ class Canvas:
         for handle in handles:
             c.set_active(handle, 0)
         size = round(frame.width), round(frame.height)
-        raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, *size, 0, raw.FPDF_ANNOT)
+        with self._annotations.left_out():
+            raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, *size, 0, raw.FPDF_ANNOT)
         for handle in handles:
             c.set_active(handle, 1)
         picture: Image.Image = bitmap.to_pil().copy()

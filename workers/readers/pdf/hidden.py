@@ -6,13 +6,14 @@ The page's objects raise a suspicion, and only then is it rendered, with and wit
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
-from PIL import Image, ImageChops, ImageStat
+from PIL import ImageChops, ImageStat
 
 from workers.ocr.layout import Box
 from workers.readers.pdf.canvas import Canvas
-from workers.readers.pdf.layer import Token
+from workers.readers.pdf.layer import Layer, Token, box_of
 from workers.readers.pdf.survey import Colour, Shape, Span, Survey
 
 _PAPER: Colour = (255, 255, 255, 255)
@@ -21,65 +22,77 @@ _UNNOTICED, _FAINT = 20, 40
 _BANDS = 64
 
 
-class Suspicions:
-    def __init__(self, survey: Survey, trust_pictures: bool) -> None:
-        """With `trust_pictures`, dark text on a picture is taken to show, which spares decoding a stamped scan."""
-        self._survey = survey
-        self._trust_pictures = trust_pictures
+def find_unseen(survey: Survey, layer: Layer, canvas: Canvas, trust_pictures: bool) -> set[Token]:
+    """With `trust_pictures`, dark text on a picture is taken to show, which spares decoding a stamped scan."""
+    scene = _Scene(survey, canvas, trust_pictures)
+    never = {span.order for span in survey.spans if _never_shows(span)}
+    suspects = {span.order: span for span in survey.spans if span.order not in never and scene.is_suspect(span)}
+    if not never and not suspects:
+        return set()
+    unseen = {token for token in layer.tokens if token.span.order in never}
+    candidates = [token for token in layer.tokens if token.span.order in suspects]
+    if has_letters(candidates):
+        blank = scene.blank(candidates, suspects)
+        shown = {token.span.order for token in candidates if token not in blank}
+        # The end of a line that runs out of its cell, or off the page, is an accident. It stays with the rest.
+        unseen |= {token for token, cause in blank.items() if cause or token.span.order not in shown}
+    return unseen if has_letters(unseen) else set()
+
+
+def has_letters(tokens: Iterable[Token]) -> bool:
+    return any(character.isalnum() for token in tokens for character in token.text)
+
+
+class _Scene:
+    def __init__(self, survey: Survey, canvas: Canvas, trust_pictures: bool) -> None:
+        self._survey, self._canvas, self._trust_pictures = survey, canvas, trust_pictures
         self._band_height = survey.frame.height / _BANDS
         self._bands: defaultdict[float, list[Shape]] = defaultdict(list)
         for shape in survey.shapes:
             box = shape.box.within(survey.frame)
             for band in range(int(box.top // self._band_height), int(box.bottom // self._band_height) + 1):
                 self._bands[band].append(shape)
-        self._suspects = [span for span in survey.spans if self._is_suspect(span) and not _never_shows(span)]
 
-    def __bool__(self) -> bool:
-        return bool(self._suspects) or any(map(_never_shows, self._survey.spans))
-
-    def _near(self, box: Box) -> Iterable[Shape]:
+    def _near(self, box: Box) -> Sequence[Shape]:
         shapes = self._bands.get((box.top + box.bottom) / 2 // self._band_height)
         return [shape for shape in shapes if shape.box.meets(box)] if shapes else ()
 
-    def _is_suspect(self, span: Span) -> bool:
-        if not span.box.area:
+    def is_suspect(self, span: Span) -> bool:
+        blends_in = _blends(span.colour, _PAPER)
+        shapes = self._near(span.box)
+        if not (shapes or blends_in or span.uncertain) or not span.box.area:
             return False
-        blends_in = _contrast(span.colour, _PAPER) < _FAINT
-        for shape in self._near(span.box):
+        for shape in shapes:
             if shape.order > span.order:
                 if _covers(shape, span.box):
                     return True
             elif shape.colour is None:
                 blends_in = blends_in or not self._trust_pictures
             elif shape.solid and span.box.share_in(shape.box) > 0.9:
-                blends_in = _contrast(span.colour, shape.colour) < _FAINT
+                blends_in = _blends(span.colour, shape.colour)
             else:
-                blends_in = blends_in or _contrast(span.colour, shape.colour) < _FAINT
+                blends_in = blends_in or _blends(span.colour, shape.colour)
+        if blends_in and not span.uncertain and any(shape.colour is None for shape in shapes):
+            return not self._stands_out(span)
         return blends_in or span.uncertain
 
-    def settle(self, tokens: Sequence[Token], canvas: Canvas) -> set[Token]:
-        """The tokens that do not show."""
-        unseen = {token for token in tokens if _never_shows(token.span)}
-        suspects = {span.order for span in self._suspects}
-        candidates = [token for token in tokens if token.span.order in suspects]
-        if candidates:
-            blank = self._blank(candidates, canvas)
-            shown = {token.span.order for token in candidates if token not in blank}
-            # The end of a line that runs out of its cell, or off the page, is an accident. It stays with the rest.
-            unseen |= {token for token, cause in blank.items() if cause or token.span.order not in shown}
-        return unseen
+    def _stands_out(self, span: Span) -> bool:
+        """Whether the span is darker or lighter than all of the picture under it."""
+        red, green, blue, opacity = span.colour
+        shade = 0.3 * red + 0.59 * green + 0.11 * blue
+        shades = self._canvas.ground.under(span.box).tobytes()
+        return bool(shades) and max(min(shades) - shade, shade - max(shades)) * opacity / 255 >= _FAINT
 
-    def _blank(self, candidates: Sequence[Token], canvas: Canvas) -> dict[Token, bool]:
+    def blank(self, candidates: Sequence[Token], suspects: Mapping[int, Span]) -> dict[Token, bool]:
         """The tokens that change nothing in the picture, each with whether its colour or a cover explains that."""
-        area = Box.around(token.box for token in candidates).grown(2).within(self._survey.frame)
+        area = box_of(candidates).grown(2).within(self._survey.frame)
         if not area.area:
             return dict.fromkeys(candidates, False)
-        scale = canvas.affordable(2, area)
-        suspects = {span.order for span in self._suspects}
+        scale = self._canvas.affordable(2, area)
         # Other text is left out, or white letters laid over it would show. A lone glyph stays: it may be a ground.
         others = [s for s in self._survey.spans if s.order not in suspects and s.box.width > 2 * s.box.height]
-        ground = canvas.render(scale, [*others, *self._suspects], area, grey=False)
-        change = ImageChops.difference(ground, canvas.render(scale, others, area, grey=False))
+        ground = self._canvas.render(scale, [*others, *suspects.values()], area, grey=False)
+        drawn = self._canvas.render(scale, others, area, grey=False)
         blank = {}
         for token in candidates:
             # The middle of the word, clear of the lines above and below, and of the edge of whatever covers it.
@@ -90,11 +103,12 @@ class Suspicions:
                 continue
             pixels = Box(box.left - area.left, box.top - area.top, box.right - area.left, box.bottom - area.top)
             pixels = pixels.scaled(scale).grown(0.5)
-            if _strongest(change.crop(pixels)) > _UNNOTICED:
+            under = ground.crop(pixels)
+            if max(ImageChops.difference(under, drawn.crop(pixels)).tobytes(), default=0) > _UNNOTICED:
                 continue
-            red, green, blue = map(round, ImageStat.Stat(ground.crop(pixels)).median)
+            red, green, blue = map(round, ImageStat.Stat(under).median)
             covered = any(shape.order > token.span.order for shape in self._near(box))
-            explained = covered or _contrast(token.span.colour, (red, green, blue, 255)) < _FAINT
+            explained = covered or _blends(token.span.colour, (red, green, blue, 255))
             # Otherwise this machine may merely lack the font.
             if explained or token.span.uncertain:
                 blank[token] = explained
@@ -112,9 +126,6 @@ def _covers(shape: Shape, box: Box) -> bool:
     return overlap.area > 0.5 * min(box.area, 2 * thickness**2) and min(overlap.width, overlap.height) > thickness / 2
 
 
-def _contrast(colour: Colour, ground: Colour) -> float:
-    return max(abs(colour[0] - ground[0]), abs(colour[1] - ground[1]), abs(colour[2] - ground[2])) * colour[3] / 255
-
-
-def _strongest(change: Image.Image) -> int:
-    return max(change.tobytes(), default=0)
+@lru_cache(maxsize=256)
+def _blends(colour: Colour, ground: Colour) -> bool:
+    return max(abs(one - other) for one, other in zip(colour[:3], ground, strict=False)) * colour[3] / 255 < _FAINT

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_float, c_ushort
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -24,17 +24,21 @@ _UNKNOWN = re.compile("[\x00\x01\x03-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Token:
-    """A word, or the part of it that one span draws."""
+    """A word, or the part of it that one span draws. It is of use only while its page is open."""
 
     text: str
-    box: Box
     span: Span
+    layer: Layer
     line: int
     # Its place among the page's characters.
     start: int
     end: int
+
+    @cached_property
+    def box(self) -> Box:
+        return self.layer.box(self.start, self.end - 1)
 
 
 class Layer:
@@ -65,19 +69,27 @@ class Layer:
     @cached_property
     def tokens(self) -> list[Token]:
         spans = {span.handle.value: span for span in self._survey.spans}
-        owners = [c.character_object(self._handle, index) for index in range(len(self._characters))]
         tokens = []
         for number, line in enumerate(_LINE.finditer(self._characters)):
             for word in _WORD.finditer(self._characters, *line.span()):
-                for owner, group in groupby(range(*word.span()), owners.__getitem__):
-                    indexes = list(group)
-                    start, end = indexes[0], indexes[-1] + 1
-                    text = _as_text(self._characters[start:end]).rstrip("\n")
+                for owner, start, end in self._owners(*word.span()):
                     if owner in spans:
-                        tokens.append(Token(text, self._box(start, end - 1), spans[owner], number, start, end))
+                        text = self._characters[start:end]
+                        text = text if text.isprintable() else _as_text(text).rstrip("\n")
+                        tokens.append(Token(text, spans[owner], self, number, start, end))
         return tokens
 
-    def _box(self, first: int, last: int) -> Box:
+    def _owners(self, start: int, end: int) -> Iterator[tuple[int | None, int, int]]:
+        """The address of each span that draws a part of these characters, with the start and end of that part."""
+        owner = c.character_object(self._handle, start)
+        if owner != c.character_object(self._handle, end - 1):
+            for index in range(start + 1, end):
+                if (following := c.character_object(self._handle, index)) != owner:
+                    yield owner, start, index
+                    owner, start = following, index
+        yield owner, start, end
+
+    def box(self, first: int, last: int) -> Box:
         one, other = (c_float * 4)(), (c_float * 4)()
         c.character_box(self._handle, first, one)
         c.character_box(self._handle, last, other)
@@ -106,17 +118,24 @@ def lines_of(tokens: Iterable[Token]) -> list[list[Token]]:
     return [list(line) for _, line in groupby(tokens, lambda token: token.line)]
 
 
+def box_of(tokens: Iterable[Token]) -> Box:
+    return Box.around(token.box for token in tokens)
+
+
 def words_of(line: Sequence[Token]) -> list[Token]:
     """The tokens of a line, with the parts of each word put together."""
     words: list[Token] = []
     for token in line:
         if words and (last := words[-1]).end == token.start:
-            box = Box.around((last.box, token.box))
-            words[-1] = Token(last.text + token.text, box, last.span, last.line, last.start, token.end)
+            words[-1] = replace(last, text=last.text + token.text, end=token.end)
         else:
             words.append(token)
     return words
 
 
 def text_of(tokens: Iterable[Token]) -> str:
-    return "\n".join(" ".join(word.text for word in words_of(line)) for line in lines_of(tokens))
+    parts, line, end = [], None, None
+    for token in tokens:
+        parts += ["\n" if token.line != line else "" if token.start == end else " ", token.text]
+        line, end = token.line, token.end
+    return "".join(parts[1:])

@@ -26,12 +26,20 @@ _UNKNOWN = re.compile(_NOT_A_LETTER)
 _UNKNOWN_RUN = re.compile(f"{_NOT_A_LETTER}{{3,}}")
 # Cyrillic or Greek that was mapped as if it were Latin-1.
 _MISMAPPED_RUN = re.compile("[\xc0-\xff]{5,}")
+# A subset font numbers its glyphs in the order of use, often from 33, so they come out as ASCII's punctuation.
+_SYMBOL = re.compile("[!\"#$%&'*+;<=>?@]")
+_SYMBOL_RUN = re.compile("[!\"#&'*][!-/]{2}")
+_SHORT_PAGE = 40
 
 
 def may_be_garbled(layer: Layer) -> bool:
     """A quick look, which spares most pages the cost of placing every word."""
     text = layer.text
     if not text.isascii() and (_has_unknown_word(text) or _MISMAPPED_RUN.search(text) or _is_mostly_unknown(text)):
+        return True
+    if (len(text) < _SHORT_PAGE or _SYMBOL_RUN.search(text)) and any(
+        _is_symbols(line, True) for line in text.split("\n")
+    ):
         return True
     return layer.has_unmapped_runs() or any(map(_has_wrong_letters, _odd_lines(text.lower())))
 
@@ -54,7 +62,7 @@ def _is_garbled(line: Sequence[Token], layer: Layer, alone: bool) -> bool:
     text = text_of(line)
     if _has_unknown_word(text) or _has_wrong_letters(text.lower()) or (alone and _is_mostly_unknown(text)):
         return True
-    if sum(map(len, _MISMAPPED_RUN.findall(text))) > len(text) / 3:
+    if _is_symbols(text, alone) or sum(map(len, _MISMAPPED_RUN.findall(text))) > len(text) / 3:
         return True
     # Glyph numbers often equal ASCII, and are then as good as a map.
     unmapped = [token for token in line if layer.unmapped(token) == token.end - token.start]
@@ -69,6 +77,11 @@ def _has_unknown_word(text: str) -> bool:
 
 def _is_mostly_unknown(text: str) -> bool:
     return len(_UNKNOWN.findall(text)) > len("".join(text.split())) / 2
+
+
+def _is_symbols(text: str, alone: bool) -> bool:
+    symbols = _SYMBOL.findall(text)
+    return len(set(symbols)) >= (3 if alone else 6) and len(symbols) > len(text) / 4 and not _WORD.search(text.lower())
 
 
 def _is_figures(text: str) -> bool:

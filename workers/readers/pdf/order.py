@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from workers.ocr.layout import Box, untangle_columns
-from workers.readers.pdf.layer import Token, lines_of, words_of
+from workers.ocr.layout import untangle_columns
+from workers.readers.pdf.layer import Token, box_of, lines_of, words_of
 from workers.readers.pdf.survey import Span
 
 _RTL = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -19,6 +20,8 @@ _LONG_LINE_THAT_RUNS_ON = re.compile(r"\n[^\W\dA-Z_][^\n]{30}")
 # Hebrew's final letters and Arabic's ta marbuta and alif maqsura only end words, and its article only starts them.
 _WORD_ENDS = ("ך", "ם", "ן", "ף", "ץ", "ة", "ى")
 _ARTICLE = "ال"
+# In points.
+_GUTTER, _NARROWEST_COLUMN = 7, 70
 
 
 class Row(NamedTuple):
@@ -30,17 +33,28 @@ def may_be_out_of_order(text: str, spans: Sequence[Span]) -> bool:
     """A quick look, which spares most pages the cost of placing every word."""
     if not text.isascii() and _RIGHT_TO_LEFT.search(text):
         return True
-    jumps = Counter(
-        round(other.left / 4)
-        for one, other in pairwise([span.box for span in spans])
-        if other.left - one.right > 6 and other.top < one.bottom and one.top < other.bottom
-    )
-    return max(jumps.values(), default=0) >= 3 and len(_LONG_LINE_THAT_RUNS_ON.findall(text)) >= 2
+    return len(_LONG_LINE_THAT_RUNS_ON.findall(text)) >= 2 and max(Counter(_gutters(spans)).values(), default=0) >= 3
+
+
+def _gutters(spans: Iterable[Span]) -> Iterator[int]:
+    """Roughly where a row goes on after a wide gap, with the length of a few words on both sides of it."""
+    phrases: list[list[float]] = []
+    last = [math.inf] * 4
+    for span in spans:
+        left, top, right, bottom = span.box
+        if top < last[3] and last[1] < bottom and -_GUTTER < left - last[2] <= _GUTTER:
+            last[2] = right
+        elif right > left:
+            phrases.append(last := [left, top, right, bottom])
+    for one, other in pairwise(phrases):
+        beside = other[0] > one[2] and other[1] < one[3] and one[1] < other[3]
+        if beside and min(one[2] - one[0], other[2] - other[0]) > _NARROWEST_COLUMN:
+            yield round(other[0] / 4)
 
 
 def rows_of(tokens: Iterable[Token]) -> list[Row]:
     lines = untangle_columns([words_of(line) for line in lines_of(tokens)])
-    rows = [Row(" ".join(word.text for word in _directed(line)), Box.around(w.box for w in line).top) for line in lines]
+    rows = [Row(" ".join(word.text for word in _directed(line)), box_of(line).top) for line in lines]
     if _is_backwards(" ".join(row.text for row in rows)):
         return [row._replace(text=_RIGHT_TO_LEFT_RUN.sub(lambda run: run[0][::-1], row.text)) for row in rows]
     return rows

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,12 +22,19 @@ if TYPE_CHECKING:
     from workers.ocr.recognition import Recognition
     from workers.readers.pdf.scanner_layer import Fit
 
-# Pixels to a point. Tesseract reads 200 dpi as well as 300, and print can be told at half of that.
-_OCR_SCALE, _GLANCE_SCALE = 200 / 72, 1.5
+# Pixels to a point. Tesseract reads 200 dpi as well as 300.
+_OCR_SCALE = 200 / 72
 # Shares of the page: what is more than a logo, what is worth a warning, and what is the page itself.
 _NOTABLE, _LARGE, _WHOLE = 0.03, 0.25, 0.6
-# A sentence, as a count of letters and as the segments of their outlines.
-_SOME_LETTERS, _SOME_SEGMENTS = 20, 400
+# A few words, as a count of letters and as the segments of their outlines; and a paragraph.
+_SOME_LETTERS, _SOME_SEGMENTS, _MANY_LETTERS = 20, 400, 200
+
+
+class Content(Enum):
+    NOTHING = auto()
+    # A photograph, a chart or a drawing. It may have a few labels, of which OCR would make little.
+    FIGURE = auto()
+    PRINT = auto()
 
 
 class Pictures:
@@ -34,10 +42,6 @@ class Pictures:
         self._survey, self._canvas, self._annotations, self._bounds = survey, canvas, annotations, bounds
         self._images = [picture for picture in survey.pictures if picture not in canvas.oversized]
         self._share = sum(image.box.area for image in self._images) / survey.frame.area
-
-    @property
-    def is_large(self) -> bool:
-        return self._share >= _LARGE
 
     @property
     def has_marks(self) -> bool:
@@ -54,21 +58,22 @@ class Pictures:
         middle = frame.grown(-0.2 * min(frame.width, frame.height))
         return not any(span.box.meets(middle) for span in self._survey.spans)
 
-    def hold_print(self) -> bool:
-        """Glance at notable images and outlines, to tell a scanned insert from a photograph or a drawing."""
+    def glance(self) -> Content:
+        """Look at notable images and outlines, to tell a scanned insert from a photograph or a drawing."""
         boxes = list(self._annotations.stamps)
         if self._share >= _NOTABLE:
             boxes += [image.box for image in self._images]
         if sum(segments for _, segments in self._survey.curves) >= _SOME_SEGMENTS:
             boxes += [box for box, _ in self._survey.curves]
         if not boxes:
-            return False
-        from workers.ocr.ink import find_print
+            return Content.NOTHING
+        from workers.ocr.ink import find_print, purity
 
-        area = Box.around(boxes).grown(4).within(self._survey.frame)
-        with self._annotations.left_out():
-            picture = self._canvas.render(self._glance_scale(area), self._survey.spans, area)
-        return find_print(picture).letters >= _SOME_LETTERS
+        picture = self._canvas.ground.under(Box.around(boxes).grown(4))
+        found = find_print(picture)
+        if found.letters >= _MANY_LETTERS or (found.letters >= _SOME_LETTERS and purity(picture, found) >= 0.6):
+            return Content.PRINT
+        return Content.FIGURE if found.letters >= _SOME_LETTERS or self._share >= _LARGE else Content.NOTHING
 
     def may_spell(self, token: Token) -> bool:
         """Whether this unseen token could be the transcript of an image or of outlines in its place."""
@@ -86,14 +91,7 @@ class Pictures:
     def fit(self, tokens: Sequence[Token]) -> Fit:
         from workers.readers.pdf.scanner_layer import fit_to_print
 
-        scale = self._glance_scale(self._survey.frame)
-        with self._annotations.left_out():
-            return fit_to_print(tokens, self._canvas.render(scale, self._survey.spans), scale)
-
-    def _glance_scale(self, area: Box) -> float:
-        # A scan can be saved on a page of any size, so a very small or large page is looked at as if it were usual.
-        side = max(self._survey.frame)
-        return self._canvas.affordable(_GLANCE_SCALE * min(max(side, 700), 1600) / side, area)
+        return fit_to_print(tokens, *self._canvas.ground)
 
     def recognise(self, without: Iterable[Span], setup: OcrSetup) -> tuple[Recognition, bool]:
         """Read the page without these spans. Boxes come back in points. Also says whether it had to be scaled down."""
@@ -107,11 +105,9 @@ class Pictures:
         if len(without) < len(self._survey.spans) or self._survey.curves:
             finest = max(finest, _OCR_SCALE)
         wanted = min(finest, max(_OCR_SCALE, 1600 / max(self._survey.frame)))
-        with self._annotations.left_out():
+        picture = self._canvas.render(scale := self._canvas.affordable(wanted), without)
+        if scale == wanted < 0.9 * finest and (find_print(picture).line_height or SMALLEST_LINE) < SMALLEST_LINE:
+            wanted = min(finest, 2 * wanted)
             picture = self._canvas.render(scale := self._canvas.affordable(wanted), without)
-            found = find_print(picture)
-            if scale == wanted < 0.9 * finest and (found.line_height or SMALLEST_LINE) < SMALLEST_LINE:
-                wanted = min(finest, 2 * wanted)
-                picture = self._canvas.render(scale := self._canvas.affordable(wanted), without)
         result = recognise(picture, setup, self._bounds.rendered_pixels)
         return replace(result, transcript=result.transcript.moved(lambda box: box.scaled(1 / scale))), scale < wanted

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from workers.ocr.ink import find_print, part
 from workers.ocr.layout import Box
-from workers.readers.pdf.layer import Token, lines_of, text_of
+from workers.ocr.transcript import Transcript
+from workers.readers.pdf.layer import Token, box_of, lines_of, text_of
 
 _INK_CONTRAST = 32
 _SOME_LETTERS = 20
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(NamedTuple):
     # The tokens that lie on print, with no other text on top of them.
     fitting: set[Token]
     # They are all the tokens there are, and leave little of the print unread.
@@ -32,21 +32,21 @@ def fit_to_print(tokens: Sequence[Token], picture: Image.Image, scale: float) ->
     if found.letters < _SOME_LETTERS:
         return Fit(set(), complete=False)
     pixels = np.asarray(picture)
+    cores = {token: box.grown(-0.25 * min(box.width, box.height)) for token, box in boxes.items()}
     depth = np.zeros_like(pixels)
-    for box in boxes.values():
-        part(depth, _core(box))[:] += 1
+    for core in cores.values():
+        part(depth, core)[:] += 1
 
     def fits(token: Token) -> bool:
-        under = part(pixels, boxes[token])
-        inked = under.size and np.ptp(under) >= _INK_CONTRAST
-        return bool(inked and part(depth, _core(boxes[token])).mean() < 1.5)
+        under, layers = part(pixels, boxes[token]), part(depth, cores[token])
+        return bool(under.size and under.max() - under.min() >= _INK_CONTRAST and layers.sum() <= 1.5 * layers.size)
 
-    # A scanner places a line or a word at a time, and not always exactly. A stray short word is no message.
+    # A scanner places a line or a word at a time, and not always exactly.
     spans = [list(span) for _, span in groupby(tokens, lambda token: token.span.order)]
     fitting: set[Token] = set()
     for placed, group in groupby(spans, lambda span: sum(map(fits, span)) >= len(span) / 2):
         run = [token for span in group for token in span]
-        if placed or sum(map(str.isalnum, text_of(run))) < 4:
+        if placed or _is_litter(run):
             fitting.update(run)
     covered = found.share_under(boxes[token] for token in fitting)
     # Pictures have ink everywhere, so a layer with far more letters than the print does not belong to it.
@@ -55,25 +55,35 @@ def fit_to_print(tokens: Sequence[Token], picture: Image.Image, scale: float) ->
     return Fit(fitting, complete=len(fitting) == len(tokens) and covered >= 0.7)
 
 
-def _core(box: Box) -> Box:
-    return box.grown(-0.25 * min(box.width, box.height))
+def _is_litter(tokens: Sequence[Token]) -> bool:
+    """A scanner reads specks and seals as a stray short word, or as a few lone letters. They make no message."""
+    lengths = [len(_letters(text_of(line))) for line in lines_of(tokens)]
+    return sum(lengths) < 4 or (max(lengths) <= 2 and sum(lengths) < _SOME_LETTERS)
 
 
 class Witness:
-    """A text, asked whether it holds another. It compares short runs of letters, so a misread one costs little."""
+    """What OCR read, held against lines of the text layer. It compares runs of letters, so a slip costs little."""
 
-    def __init__(self, text: str) -> None:
-        self._letters = _letters(text)
+    def __init__(self, transcript: Transcript) -> None:
+        self._words = transcript.words
+        self._letters = _letters(transcript.text)
         self._runs = set(_runs(self._letters))
 
-    def confirms(self, text: str) -> float:
-        """The share of `text` that it holds."""
-        runs = _runs(letters := _letters(text))
+    def denied(self, tokens: Iterable[Token]) -> set[Token]:
+        """The lines that OCR did not find."""
+        return {token for line in lines_of(tokens) if self._share_found(line) < 0.6 for token in line}
+
+    def contradicted(self, tokens: Iterable[Token]) -> set[Token]:
+        """The lines in whose place OCR read something else."""
+        lines = (line for line in lines_of(tokens) if not _is_litter(line) and self._share_found(line) < 0.2)
+        return {token for line in lines if self._has_words_at(box_of(line)) for token in line}
+
+    def _share_found(self, line: Sequence[Token]) -> float:
+        runs = _runs(letters := _letters(text_of(line)))
         return sum(run in self._runs for run in runs) / len(runs) if runs else float(letters in self._letters)
 
-    def denied(self, tokens: Sequence[Token], least: float) -> set[Token]:
-        """The lines of which it holds less than the share `least`."""
-        return {token for line in lines_of(tokens) if self.confirms(text_of(line)) < least for token in line}
+    def _has_words_at(self, box: Box) -> bool:
+        return sum(len(word.text) for word in self._words if word.confidence > 0.8 and word.box.share_in(box) > 0.5) > 6
 
 
 def _letters(text: str) -> str:

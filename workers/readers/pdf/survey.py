@@ -22,6 +22,7 @@ CLEAR: Colour = (0, 0, 0, 0)
 
 # In points. Type below this size cannot be read on paper, and a thinner shape is a rule.
 _TINY = 2
+_NO_WIDTH = 0.01
 _STROKED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 _FILLED_AND_STROKED = (raw.FPDF_TEXTRENDERMODE_FILL_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE_CLIP)
 _RECTANGLE_SEGMENTS = 5
@@ -106,7 +107,7 @@ class Survey:
         self._tiny = _TINY * min(1, max(self.frame) / 600)
         self._edges, self._shade = (c_float * 4)(), (c_uint * 4)()
         self._edge_outputs, self._shade_outputs = c.outputs(self._edges), c.outputs(self._shade)
-        self._clips: dict[int | None, Box] = {}
+        self._clips: dict[tuple[int | None, Box], Box] = {}
         self._optional_marks: dict[int | None, bool] = {}
         count = raw.FPDFPage_CountObjects(page)
         self._visit(c.handle_of(page.raw), c.page_object, count, _Context(self.matrix, self.frame))
@@ -115,20 +116,24 @@ class Survey:
         for index in range(count):
             handle = child(parent, index)
             self.objects += 1
-            c.bounds(handle, *self._edge_outputs)
-            x0, y0, x1, y1 = self._edges[:]
             kind = c.object_type(handle)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self._add_text(handle, context.matrix.box(x0, y0, x1, y1), context)
+                self._add_text(handle, context)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 self._add_form(handle, context)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
-                self._add_path(handle, context.matrix.box(x0, y0, x1, y1), context)
+                self._add_path(handle, context)
             else:
-                self._add_picture(handle, context.matrix.box(x0, y0, x1, y1), context, kind == raw.FPDF_PAGEOBJ_IMAGE)
+                self._add_picture(handle, context, kind == raw.FPDF_PAGEOBJ_IMAGE)
 
-    def _add_text(self, handle: Handle, box: Box, context: _Context) -> None:
-        mode = c.render_mode(handle)
+    def _box(self, handle: Handle, context: _Context) -> Box:
+        c.bounds(handle, *self._edge_outputs)
+        return context.matrix.box(*self._edges[:])
+
+    def _add_text(self, handle: Handle, context: _Context) -> None:
+        box, mode = self._box(handle, context), c.render_mode(handle)
+        if self._edges[2] - self._edges[0] < _NO_WIDTH:
+            box = self._widen(handle, mode, context) or box
         colour = self._colour(handle, c.stroke_colour if mode in _STROKED else c.fill_colour)
         uncertain = context.uncertain or c.has_transparency(handle) or self._is_optional(handle)
         if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
@@ -150,6 +155,18 @@ class Survey:
             out_of_sight = out_of_sight or self._is_tiny(handle, box, context)
         self.spans.append(Span(handle, self.objects, box, colour, out_of_sight, uncertain))
 
+    def _widen(self, handle: Handle, mode: int, context: _Context) -> Box | None:
+        """PDFium's text leaves out a span without width, such as one ideograph in a font that this machine lacks.
+
+        Measured as if it were stroked, the span is as wide as the pen.
+        """
+        if mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE and c.is_embedded(c.font(handle)):
+            return None
+        c.set_render_mode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)
+        c.set_matrix(handle, (c_float * 6)(*_matrix_of(handle)))
+        c.set_render_mode(handle, mode)
+        return self._box(handle, context)
+
     def _is_tiny(self, handle: Handle, box: Box, context: _Context) -> bool:
         size = c_float()
         c.font_size(handle, byref(size))
@@ -162,7 +179,8 @@ class Survey:
             return along < up / 8 or (box.height if b == 0 else box.width) < 1.25 * self._tiny
         return True
 
-    def _add_path(self, handle: Handle, box: Box, context: _Context) -> None:
+    def _add_path(self, handle: Handle, context: _Context) -> None:
+        box = self._box(handle, context)
         if box.right - box.left < self._tiny or box.bottom - box.top < self._tiny:
             return
         filled, stroked, width = c_int(), c_int(), c_float()
@@ -181,7 +199,8 @@ class Survey:
         if segments > _CIRCLE_SEGMENTS:
             self.curves.append((box, segments))
 
-    def _add_picture(self, handle: Handle, box: Box, context: _Context, is_image: bool) -> None:
+    def _add_picture(self, handle: Handle, context: _Context, is_image: bool) -> None:
+        box = self._box(handle, context)
         shown = box.within(self._window(handle, context))
         if not shown.area:
             return
@@ -210,10 +229,10 @@ class Survey:
         window, clip = context.window, c.clip(handle)
         for path in range(c.clip_path_count(clip)):
             # Objects share their clipping paths, so the address of a first segment names one.
-            key = c.clip_segment(clip, path, 0).value
+            key = c.clip_segment(clip, path, 0).value, window
             if key not in self._clips:
-                self._clips[key] = context.matrix.box(*_clip_edges(clip, path))
-            window = window.within(self._clips[key])
+                self._clips[key] = window.within(context.matrix.box(*_clip_edges(clip, path)))
+            window = self._clips[key]
         return window
 
     def _is_optional(self, handle: Handle) -> bool:
@@ -230,11 +249,12 @@ class Survey:
 
 def _clip_edges(clip: Handle, path: int) -> Box:
     point = (c_float * 2)()
-    outputs, points = c.outputs(point), []
+    outputs, xs, ys = c.outputs(point), [], []
     for index in range(c.clip_segment_count(clip, path)):
         c.segment_point(c.clip_segment(clip, path, index), *outputs)
-        points.append(Box(*point, *point))
-    return Box.around(points or [Box(0, 0, 0, 0)])
+        xs.append(point[0])
+        ys.append(point[1])
+    return Box(min(xs), min(ys), max(xs), max(ys)) if xs else Box(0, 0, 0, 0)
 
 
 def _matrix_of(handle: Handle) -> Matrix:
