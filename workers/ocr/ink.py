@@ -48,25 +48,33 @@ class Print:
         return sum(map(bool, touched)) / len(self.pieces)
 
 
-def find_print(picture: Image.Image) -> Print:
+def find_print(picture: Image.Image, contrast: int = _CONTRAST) -> Print:
     """Look at three sizes and both ways, and keep the view in which most of the picture is lines of text."""
     first = max(1, round(math.sqrt(picture.width * picture.height) / _LONGEST_SIDE))
     views = []
     for factor in (first, 3 * first, 9 * first):
         pixels = np.asarray(picture.reduce(factor), np.int16)
         for sideways in (False, True):
-            pieces, letters = _pieces(pixels.T if sideways else pixels)
+            pieces, letters = _pieces(pixels.T if sideways else pixels, contrast)
             if sideways:
                 pieces = [Box(top, left, bottom, right) for left, top, right, bottom in pieces]
             views.append(Print([piece.scaled(factor) for piece in pieces], letters, sideways))
     return max(views, key=lambda view: view.letters)
 
 
-def _pieces(pixels: NDArray[np.int16]) -> tuple[list[Box], int]:
+def find_faint_print(picture: Image.Image) -> Print:
+    """Where there is little print, look again for the pale ink of a pencil or a faded receipt."""
+    found = find_print(picture)
+    if found.letters < 100 and (faint := find_print(picture, _CONTRAST // 3)).letters > 3 * found.letters + 20:
+        return faint
+    return found
+
+
+def _pieces(pixels: NDArray[np.int16], contrast: int) -> tuple[list[Box], int]:
     """In each strip, a line of text is a band of rows that cross many strokes, between rows that cross none."""
     if min(pixels.shape) < _LINE_HEIGHTS.start:
         return [], 0
-    rising = pixels[:, 2:] - pixels[:, :-2] > _CONTRAST
+    rising = pixels[:, 2:] - pixels[:, :-2] > contrast
     strokes = rising[:, 1:] & ~rising[:, :-1]
     lefts = np.arange(0, strokes.shape[1], _STRIP)
     crossings = np.add.reduceat(strokes, lefts, axis=1, dtype=np.uint8).T

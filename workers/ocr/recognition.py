@@ -13,7 +13,7 @@ from workers.ocr.engines import Engine, Layout, engine_for
 from workers.ocr.ink import find_skew, is_blank
 from workers.ocr.layout import untangle_columns
 from workers.ocr.transcript import Line, Transcript
-from workers.ocr.views import View
+from workers.ocr.views import View, cleaned
 
 # Tesseract's confidence is 0.86 or more on a book, 0.6 to 0.85 on a receipt, and under 0.5 on a page upside down.
 _GOOD, _TRUSTED, _LEGIBLE = 0.86, 0.8, 0.6
@@ -75,7 +75,7 @@ def recognise(picture: Image.Image, setup: OcrSetup, most_pixels: int) -> Recogn
         view = View.of(picture, most_pixels, angle)
         best = best.or_better(_Attempt(view, engine.read(view.picture, Layout.AUTOMATIC)), margin=0.95)
     if not best.good:
-        block = engine.read(best.view.cleaned(), Layout.ONE_BLOCK)
+        block = engine.read(cleaned(best.view.picture), Layout.ONE_BLOCK)
         best = best.or_better(_Attempt(best.view, _in_columns(block)), margin=1.02)
     if not best.good and setup.second_opinion:
         other = second_opinion.improve(best.view.picture, best.transcript, setup.languages)
@@ -90,9 +90,14 @@ def _angle(first: _Attempt, picture: Image.Image, engine: Engine, most_pixels: i
     if first.transcript.confidence >= _LEGIBLE and first.transcript.length > _SOME_LETTERS and not first.on_its_side:
         return skew
     # Reading a sample four ways works in any language and on a few words, where Tesseract's own detection gives up.
-    sample = (View.of(picture, most_pixels, skew) if skew else first.view).sample()
-    turns = (0, 90, 180, 270)
-    return skew + max(turns, key=lambda turn: engine.read(sample.rotate(turn, expand=True), Layout.ONE_BLOCK).merit)
+    view = View.of(picture, most_pixels, skew) if skew else first.view
+    sample, merits = cleaned(view.sample()), {}
+    for turn in (90, 270, 0, 180) if view.found.sideways else (180, 0, 90, 270):
+        reading = engine.read(sample.rotate(turn, expand=True), Layout.ONE_BLOCK)
+        merits[turn] = reading.merit
+        if reading.confidence >= _TRUSTED and reading.length > 2 * _SOME_LETTERS:
+            break
+    return skew + max(merits, key=merits.__getitem__)
 
 
 def _in_columns(transcript: Transcript) -> Transcript:

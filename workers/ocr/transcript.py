@@ -64,8 +64,8 @@ class Transcript:
 
     @property
     def merit(self) -> float:
-        """About how many letters and digits are right. It ranks readings of one picture."""
-        return sum(word.confidence**2 * sum(map(str.isalnum, word.text)) for word in self.words)
+        """About how many letters and digits are right, less a toll for noise. It ranks readings of one picture."""
+        return self.confidence * sum(word.confidence**2 * sum(map(str.isalnum, word.text)) for word in self.words)
 
     def keeping(self, wanted: Callable[[Word], bool]) -> Transcript:
         lines = (line._replace(words=[word for word in line.words if wanted(word)]) for line in self.lines)

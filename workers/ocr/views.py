@@ -6,14 +6,16 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFilter, ImageOps
 
-from workers.ocr.ink import Print, find_print, is_light_on_dark
+from workers.ocr.ink import Print, find_faint_print, is_light_on_dark
 from workers.ocr.layout import LONGEST_SIDE, Box
 
 # Line heights in pixels. Smaller print is misread, and larger print only costs time.
 SMALLEST_LINE, _BEST_LINE, _LARGEST_LINE = 12, 17, 19
 _PIXELS_WITHOUT_PRINT = 6_000_000
+_FAINTEST_INK = 50
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class View:
         if angle:
             ground = int(np.median(np.asarray(source)[::8, ::8]))
             picture = source.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=ground)
-        found = find_print(picture)
+        found = find_faint_print(picture)
         if is_light_on_dark(picture, found):
             picture = ImageOps.invert(picture)
         pixels = picture.width * picture.height
@@ -52,7 +54,7 @@ class View:
                 corners.append(Box(across, down, across, down))
         return Box.around(corners)
 
-    def sample(self, side: int = 500) -> Image.Image:
+    def sample(self, side: int = 450) -> Image.Image:
         """A square from the thick of the print."""
         if not self.found.pieces:
             return self.picture
@@ -62,20 +64,21 @@ class View:
         square = Box(x, y, x, y).grown(side / 2).within(Box(0, 0, *self.picture.size))
         return self.picture.crop(square)
 
-    def cleaned(self) -> Image.Image:
-        """With shadows and tints levelled out, faint ink darkened, and the dots of a till's print run together."""
-        small = self.picture.reduce(4).filter(ImageFilter.MaxFilter(7)).filter(ImageFilter.BoxBlur(3))
-        paper = np.maximum(np.asarray(small.resize(self.picture.size, Image.Resampling.BILINEAR)), 1)
-        level = np.minimum(np.asarray(self.picture, np.uint16) * 255 // paper, 255).astype(np.uint8)
-        soft = Image.fromarray(level).filter(ImageFilter.GaussianBlur(0.7))
-        # Black is set by the bulk of the ink, or one dark stamp would leave faint print below the threshold.
-        pixels = np.asarray(soft)
-        ground = int(np.median(pixels[::4, ::4]))
-        ink = pixels[pixels < ground - 20]
-        if not ink.size:
-            return soft
-        black = int(np.percentile(ink, 15))
-        return soft.point([min(max((shade - black) * 255 // (ground - black), 0), 255) for shade in range(256)])
+
+def cleaned(picture: Image.Image) -> Image.Image:
+    """With shadows and tints levelled out, faint ink darkened, and the dots of a till's print run together."""
+    paper = np.maximum(_brightest_nearby(picture, 7), 1)
+    level = np.minimum(np.asarray(picture, np.uint16) * 255 // paper, 255).astype(np.uint8)
+    ink = ImageOps.invert(Image.fromarray(level).filter(ImageFilter.GaussianBlur(0.7)))
+    # Black is set by the ink nearby, or one dark stamp would leave faint print below Tesseract's threshold.
+    grain = int(np.median(np.asarray(ink)[::4, ::4]))
+    black = np.maximum(_brightest_nearby(ink, 9).astype(np.int32) - grain, _FAINTEST_INK)
+    return Image.fromarray((255 - np.clip((np.asarray(ink, np.int32) - grain) * 255 // black, 0, 255)).astype(np.uint8))
+
+
+def _brightest_nearby(picture: Image.Image, reach: int) -> NDArray[np.uint8]:
+    small = picture.reduce(4).filter(ImageFilter.MaxFilter(reach)).filter(ImageFilter.BoxBlur(3))
+    return np.asarray(small.resize(picture.size, Image.Resampling.BILINEAR))
 
 
 def _scale_for(found: Print, pixels: int) -> float:

@@ -51,9 +51,12 @@ class Canvas:
         # A scan can be saved on a page of any size, so a very small or large page is looked at as if it were usual.
         side = max(self._survey.frame)
         scale = self.affordable(_GLANCE_SCALE * min(max(side, 700), 1600) / side)
-        return Ground(self.render(scale, self._survey.spans), scale)
+        return Ground(self.render(scale, self._survey.spans, rough=True), scale)
 
-    def render(self, scale: float, without: Iterable[Span], area: Box | None = None, grey: bool = True) -> Image.Image:
+    def render(
+        self, scale: float, without: Iterable[Span], area: Box | None = None, *, grey: bool = True, rough: bool = False
+    ) -> Image.Image:
+        """A `rough` picture samples its images where another averages them, in half the time."""
         frame = self._survey.frame.scaled(scale)
         left, top, right, bottom = map(round, area.scaled(scale) if area else frame)
         bitmap = pdfium.PdfBitmap.new_native(
@@ -64,8 +67,9 @@ class Canvas:
         for handle in handles:
             c.set_active(handle, 0)
         size = round(frame.width), round(frame.height)
+        flags = raw.FPDF_ANNOT | (raw.FPDF_RENDER_NO_SMOOTHIMAGE if rough else 0)
         with self._annotations.left_out():
-            raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, *size, 0, raw.FPDF_ANNOT)
+            raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, *size, 0, flags)
         for handle in handles:
             c.set_active(handle, 1)
         picture: Image.Image = bitmap.to_pil().copy()
