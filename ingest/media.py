@@ -14,11 +14,9 @@ _HEAD_BYTES = 8192
 _PDF = "application/pdf"
 _UNKNOWN = {"application/octet-stream", "application/x-empty"}
 _IMAGES = {
-    f"image/{name}"
-    for name in (
-        "avif bmp gif heic heic-sequence heif heif-sequence jp2 jpeg jpx png tiff webp x-ms-bmp "
-        "x-portable-bitmap x-portable-graymap x-portable-greymap x-portable-pixmap"
-    ).split()
+    *(f"image/{name}" for name in ("avif", "bmp", "x-ms-bmp", "gif", "jp2", "jpeg", "jpx", "png", "tiff", "webp")),
+    *(f"image/{name}{suffix}" for name in ("heic", "heif") for suffix in ("", "-sequence")),
+    *(f"image/x-portable-{name}map" for name in ("bit", "gray", "grey", "pix")),
 }
 # These may hold a PDF near their start without being one.
 _ARCHIVES = ("application/zip", "application/x-tar", "application/epub", "application/vnd.")

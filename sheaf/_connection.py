@@ -5,7 +5,7 @@ import itertools
 import random
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
 import aiohttp
@@ -14,18 +14,20 @@ from pydantic import BaseModel, ValidationError
 from sheaf._version import __version__
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import ErrorReply
+from sheaf.models._base import Listed, Paging
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
+L = TypeVar("L", bound=Listed)
 
 # A reply may be held back for the longest `wait` that the hub allows.
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=330)
 
 
 class Connection:
-    def __init__(self, url: str, token: str, patience: float) -> None:
-        self.url = url
-        self._headers = {"Authorization": f"Bearer {token}", "User-Agent": f"sheaf/{__version__}"}
+    def __init__(self, locate: Callable[[], tuple[str, str]], patience: float) -> None:
+        self.url, self._token = locate()
+        self._locate = locate
         self._patience = patience
         self._session: aiohttp.ClientSession | None = None
         self._has_answered = False
@@ -46,12 +48,13 @@ class Connection:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """One attempt. Every failure, while the reply is read too, becomes a `SheafError`."""
         if self._session is None:
-            self._session = aiohttp.ClientSession(headers=self._headers, timeout=_TIMEOUT)
+            self._session = aiohttp.ClientSession(headers={"User-Agent": f"sheaf/{__version__}"}, timeout=_TIMEOUT)
         if isinstance(body, BaseModel):
             encoded = body.model_dump_json(exclude_none=True).encode()
             body = aiohttp.BytesPayload(encoded, content_type="application/json")
         values = query.model_dump(mode="json", exclude_defaults=True) if query else {}
         params = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in values.items()}
+        headers = {"Authorization": f"Bearer {self._token}", **(headers or {})}
         try:
             async with self._session.request(
                 method, self.url + path, data=body, params=params, headers=headers, allow_redirects=False
@@ -61,10 +64,14 @@ class Connection:
                     raise await self._refusal(response)
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
+            # A local hub may come back on another port.
+            tried = self.url
+            with suppress(SheafError):
+                self.url, self._token = self._locate()
             # A hub that has answered before may be restarting. One that never did is probably not there.
             raise SheafError(
                 ErrorCode.UNAVAILABLE,
-                f"The hub at {self.url} does not answer ({type(error).__name__}). Is `sheaf serve` running?",
+                f"The hub at {tried} does not answer ({type(error).__name__}). Is `sheaf serve` running?",
                 retryable=self._has_answered,
             ) from error
 
@@ -86,6 +93,14 @@ class Connection:
                     raise self._stranger(response.status) from error
 
         return await self.retry(attempt, repeatable)
+
+    async def pages(self, reply: type[L], path: str, query: Paging) -> AsyncIterator[L]:
+        while True:
+            page = await self.call(reply, "GET", path, query=query)
+            yield page
+            if not page.next_cursor:
+                return
+            query.cursor = page.next_cursor
 
     async def delete(self, path: str) -> None:
         async def attempt() -> None:

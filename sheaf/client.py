@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import uuid
 from collections.abc import AsyncIterator, Callable, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -15,6 +16,7 @@ from sheaf._transfer import Progress, fetch_file, file_digest, regular_size, sen
 from sheaf.models._base import Paging
 from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
 from sheaf.models.derivation import JobQuery, OcrMode, TextQuery, WaitQuery
+from sheaf.models.memory import MAX_WAKEUP_BYTES, GraphQuery, InboxQuery, TimelineQuery, WakeupQuery
 from sheaf.models.notes import SearchMode, SearchQuery
 
 StrPath = str | os.PathLike[str]
@@ -31,10 +33,12 @@ class Client:
     `state`. A failure that may pass is retried for `patience` seconds, and then raised as a `SheafError`.
     """
 
+    _source = "api"
+
     def __init__(
         self, url: str | None = None, token: str | None = None, *, state: StrPath | None = None, patience: float = 90
     ) -> None:
-        self._hub = Connection(*locate(url, token, Path(state) if state else None), patience)
+        self._hub = Connection(lambda: locate(url, token, Path(state) if state else None), patience)
 
     async def __aenter__(self) -> Self:
         return self
@@ -95,14 +99,9 @@ class Client:
 
     async def artifacts(self) -> AsyncIterator[models.Manifest]:
         """Every artifact that the caller may read, newest first."""
-        query = Paging()
-        while True:
-            page = await self._hub.call(models.ArtifactList, "GET", "/v1/artifacts", query=query)
+        async for page in self._hub.pages(models.ArtifactList, "/v1/artifacts", Paging()):
             for manifest in page.artifacts:
                 yield manifest
-            if not page.next_cursor:
-                return
-            query.cursor = page.next_cursor
 
     async def share(self, artifact_id: str, visibility: str, readers: Sequence[str] = ()) -> models.Manifest:
         """Replace an artifact's ACL. `share(id, "private")` revokes everyone's access."""
@@ -137,14 +136,9 @@ class Client:
                 return job
 
     async def jobs(self, status: models.JobStatus | None = None) -> AsyncIterator[models.Job]:
-        query = JobQuery(status=status)
-        while True:
-            page = await self._hub.call(models.JobList, "GET", "/v1/derivations", query=query)
+        async for page in self._hub.pages(models.JobList, "/v1/derivations", JobQuery(status=status)):
             for job in page.jobs:
                 yield job
-            if not page.next_cursor:
-                return
-            query.cursor = page.next_cursor
 
     async def cancel(self, job_id: str) -> models.Job:
         return await self._hub.call(models.Job, "POST", _path("/v1/derivations/{}/cancel", job_id))
@@ -197,6 +191,58 @@ class Client:
     async def note(self, note_id: str) -> models.Note:
         return await self._hub.call(models.Note, "GET", _path("/v2/memory/notes/{}", note_id))
 
+    async def write_note(self, note: models.NoteRequest, *, idempotency_key: str | None = None) -> models.NoteReceipt:
+        """Give a key of your own to make the write safe to repeat from another process, or after a restart."""
+        headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex, "X-Sheaf-Source": self._source}
+        return await self._hub.call(models.NoteReceipt, "POST", "/v2/memory/notes", note, headers=headers)
+
+    async def trash_note(self, note_id: str) -> None:
+        await self._hub.delete(_path("/v2/memory/notes/{}", note_id))
+
+    async def restore_note(self, note_id: str) -> models.NoteReceipt:
+        return await self._hub.call(models.NoteReceipt, "POST", _path("/v2/memory/notes/{}/restore", note_id))
+
+    async def lifecycle(self, note_id: str) -> models.Lifecycle:
+        return await self._hub.call(models.Lifecycle, "GET", _path("/v2/memory/notes/{}/lifecycle", note_id))
+
+    async def timeline(
+        self,
+        *,
+        project: str | None = None,
+        pair: tuple[str, str] | None = None,
+        about: str | None = None,
+        include_superseded: bool = False,
+    ) -> AsyncIterator[models.TimelineItem]:
+        """Every readable note that fits, newest first."""
+        query = TimelineQuery(
+            project=project, pair=pair and ",".join(pair), about=about, include_superseded=include_superseded
+        )
+        async for page in self._hub.pages(models.Timeline, "/v2/memory/timeline", query):
+            for item in page.items:
+                yield item
+
+    async def graph(self, node: str, hops: int = 1) -> models.Graph:
+        return await self._hub.call(models.Graph, "GET", "/v2/memory/graph", query=GraphQuery(node=node, hops=hops))
+
+    async def stats(self) -> models.Stats:
+        return await self._hub.call(models.Stats, "GET", "/v2/memory/stats")
+
+    # The inbox
+
+    async def inbox(self, consumer_id: str | None = None, *, limit: int = 100) -> models.InboxPage:
+        """The oldest deliveries that this consumer has not acknowledged. Fetching acknowledges nothing."""
+        query = InboxQuery(consumer_id=consumer_id, limit=limit)
+        return await self._hub.call(models.InboxPage, "GET", "/v2/memory/inbox", query=query)
+
+    async def ack(self, page: models.InboxPage) -> bool:
+        """Acknowledge exactly that page. False if it had been already."""
+        request = models.AckRequest(consumer_id=page.consumer_id, cursor=page.cursor)
+        return (await self._hub.call(models.Ack, "POST", "/v2/memory/inbox/ack", request)).acked
+
+    async def wakeup(self, consumer_id: str | None = None, *, budget_bytes: int = MAX_WAKEUP_BYTES) -> models.Wakeup:
+        query = WakeupQuery(consumer_id=consumer_id, budget_bytes=budget_bytes)
+        return await self._hub.call(models.Wakeup, "GET", "/v2/memory/wakeup", query=query)
+
     # Tokens
 
     async def create_token(
@@ -206,14 +252,9 @@ class Client:
         return await self._hub.call(models.NewToken, "POST", "/v1/tokens", request, repeatable=False)
 
     async def tokens(self) -> AsyncIterator[models.Token]:
-        query = Paging()
-        while True:
-            page = await self._hub.call(models.TokenList, "GET", "/v1/tokens", query=query)
+        async for page in self._hub.pages(models.TokenList, "/v1/tokens", Paging()):
             for token in page.tokens:
                 yield token
-            if not page.next_cursor:
-                return
-            query.cursor = page.next_cursor
 
     async def revoke_token(self, token_id: str) -> None:
         await self._hub.delete(_path("/v1/tokens/{}", token_id))

@@ -46,8 +46,8 @@ class Moment(TypeDecorator[datetime]):
 
 
 class NoteState(StrEnum):
-    # The intent to write its file. A row that a crash leaves in this state is removed, with the file.
-    WRITING = "writing"
+    # The intent to write its file, or to remove it. A row that a crash leaves in this state goes, with the file.
+    UNSETTLED = "unsettled"
     STORED = "stored"
     # Its file was removed or is invalid. The row stays, since it binds a derived note to its manifest.
     ABSENT = "absent"
@@ -203,14 +203,69 @@ notes = Table(
     Column("artifact_id", Text, ForeignKey("artifacts.id")),
     Column("job_id", Text, ForeignKey("jobs.id")),
     _required("author"),
-    _required("visibility"),
-    _required("type"),
+    _required("visibility"),  # "manifest" for a derived note
     _required("recorded_at", Moment),
     Column("supersedes", Text),
     Column("trashed_at", Moment),
     Index(None, "path"),
     Index(None, "artifact_id", "job_id"),
+    Index(None, "recorded_at", "id"),
+    Index(None, "author", "recorded_at", "id"),
+    Index(None, "visibility", "recorded_at", "id"),
+    Index(None, "supersedes"),
 )
+
+# Files in the notes folder that are not served, and why.
+rejects = Table("rejects", metadata, _key("path"), _required("stamp"), _required("reason"))
+
+# The Idempotency-Key under which each note was written, with a digest of its request.
+receipts = Table(
+    "receipts",
+    metadata,
+    _key("subject"),
+    _key("key"),
+    _required("digest"),
+    _required("note_id", Text, _owned_by("notes.id")),
+    Index(None, "note_id"),
+)
+
+# What the timeline can be narrowed to, such as "project:gateway". Taken from the files, like the edges.
+facets = Table(
+    "facets",
+    metadata,
+    _key("note_id", Text, _owned_by("notes.id")),
+    _key("facet"),
+    _required("recorded_at", Moment),
+    Index(None, "facet", "recorded_at", "note_id"),
+    sqlite_with_rowid=False,
+)
+
+edges = Table(
+    "edges",
+    metadata,
+    _key("note_id", Text, _owned_by("notes.id")),
+    _key("type"),
+    _key("target"),
+    _required("recorded_at", Moment),
+    Index(None, "target", "recorded_at", "note_id"),
+    sqlite_with_rowid=False,
+)
+
+# Each recipient's deliveries are numbered from 1, and a number is never used again.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    _key("recipient"),
+    _key("number", BigInteger),
+    _required("note_id", Text, ForeignKey("notes.id")),
+    _required("reasons"),  # joined by spaces; empty if an edit has taken the recipient out
+    Index(None, "note_id", "recipient", unique=True),
+    sqlite_with_rowid=False,
+)
+
+# A consumer has acknowledged every delivery up to `high`, except for its holes.
+consumers = Table("consumers", metadata, _key("recipient"), _key("consumer"), _required("high", BigInteger))
+holes = Table("holes", metadata, _key("recipient"), _key("consumer"), _key("number", BigInteger))
 
 # What is known of each page that is served. Its text is in the note.
 pages = Table(

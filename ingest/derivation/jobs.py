@@ -1,6 +1,6 @@
 """Jobs as their users see them: starting, watching, canceling and purging."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, exists, select
 
@@ -61,14 +61,16 @@ class Jobs:
             readable_artifact(db, principal, job.artifact_id, "job")
             return self._describe(db, job)
 
-    async def wait(self, principal: Principal, job_id: str, seconds: float) -> Job:
+    async def wait(self, job_id: str, seconds: float) -> None:
+        """Until the job has ended, or the time is up. It tells nothing, so it checks no access."""
+
+        def has_ended() -> bool:
+            with self._catalog.read() as db:
+                return load_job(db, job_id).ended
+
         with self.ended.listen(job_id) as ended:
-            job = await offload(self.get, principal, job_id)
-            if job.status.ended or not seconds:
-                return job
-            await wait_at_most(ended, min(seconds, LONGEST_WAIT))
-        # Asked anew, for access may have been revoked while the caller waited.
-        return await offload(self.get, principal, job_id)
+            if not await offload(has_ended):
+                await wait_at_most(ended, min(seconds, LONGEST_WAIT))
 
     def list_readable(self, principal: Principal, query: JobQuery) -> JobList:
         principal.require(Scope.ARTIFACT_READ)
@@ -88,20 +90,17 @@ class Jobs:
                 self.end(db, job_id, JobStatus.CANCELED, message="The job was canceled. Derive again to read the file.")
             return self._describe(db, load_job(db, job_id))
 
-    def purge(self, principal: Principal, job_id: str, discard_text: Callable[[str], None]) -> Job:
-        """Purging an artifact's latest job also takes the older text that is still served in its place."""
+    def purge(self, principal: Principal, job_id: str) -> Job:
+        """Stop serving a job's text. Purging the latest job also takes the older text that is served in its place."""
         principal.require(Scope.MEMORY_ADMIN)
         with self._catalog.write() as db:
             artifact = readable_artifact(db, principal, load_job(db, job_id).artifact_id, "job")
             served = artifact.served_job_id if job_id in (artifact.job_id, artifact.served_job_id) else None
             for purged in {job_id, served or job_id}:
-                self.end(db, purged, JobStatus.PURGED, message="The text was purged.", note_ids=[], title=None)
+                self.end(db, purged, JobStatus.PURGED, message="The text was purged.", title=None)
             if served:
-                db.execute(artifacts.update().where(artifacts.c.id == artifact.id).values(served_job_id=None))
-            job = self._describe(db, load_job(db, job_id))
-        if served:
-            discard_text(served)
-        return job
+                self.serve(db, artifact.id, None)
+            return self._describe(db, load_job(db, job_id))
 
     # Inside the caller's transaction. These check no access.
 
@@ -134,6 +133,11 @@ class Jobs:
         ending = jobs.update().where(jobs.c.id == job_id)
         db.execute(ending.values(status=status, turn=None, updated_at=self._clock(), **results))
         after_commit(db, lambda: self.ended.fire(job_id))
+
+    def serve(self, db: Connection, artifact_id: str, job_id: str | None) -> None:
+        """Point the manifest at this job's text. No other job of the artifact has notes from now on."""
+        db.execute(artifacts.update().where(artifacts.c.id == artifact_id).values(served_job_id=job_id))
+        db.execute(jobs.update().where(jobs.c.artifact_id == artifact_id, jobs.c.id != job_id).values(note_ids=[]))
 
     def describe(self, db: Connection, job_ids: Collection[str]) -> dict[str, Job]:
         found = fetch_all(db, JobRecord, select(jobs).where(jobs.c.id.in_(job_ids)))

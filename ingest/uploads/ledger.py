@@ -82,7 +82,8 @@ class Uploads:
         if upload.chunk_count > MAX_CHUNKS:
             raise SheafError(
                 ErrorCode.INVALID_REQUEST,
-                f"An upload has {MAX_CHUNKS:,} chunks at most. Use a chunkSize of {-(-upload.size // MAX_CHUNKS)} or more.",
+                f"An upload has {MAX_CHUNKS:,} chunks at most. "
+                f"Use a chunkSize of {-(-upload.size // MAX_CHUNKS)} or more.",
                 {"fieldPath": "chunkSize"},
             )
         try:

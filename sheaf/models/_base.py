@@ -32,16 +32,23 @@ def omitted_if_none() -> Any:
     return Field(default=None, exclude_if=lambda value: value is None)
 
 
-_SUBJECT = "[a-z0-9._-]{1,128}"
+SUBJECT = "[a-z0-9._-]{1,128}"
 NO_NUL = r"^[^\x00]*$"
 
-Subject = Annotated[str, StringConstraints(pattern=f"^{_SUBJECT}$")]
-Visibility = Annotated[str, StringConstraints(pattern=f"^(private|shared|direct:{_SUBJECT})$")]
+Subject = Annotated[str, StringConstraints(pattern=f"^{SUBJECT}$")]
+Visibility = Annotated[str, StringConstraints(pattern=f"^(private|shared|direct:{SUBJECT})$")]
 Digest = Annotated[str, StringConstraints(pattern="^[0-9a-fA-F]{64}$", to_lower=True)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=NO_NUL)]
 Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+IdempotencyKey = Annotated[str, StringConstraints(pattern="^[ -~]{1,256}$")]
 
 
 class Paging(Request):
     limit: int = Field(default=100, ge=1, le=100)
     cursor: str | None = None
+
+
+class Listed(Model):
+    """One page of a list."""
+
+    next_cursor: str | None

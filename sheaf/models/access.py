@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sheaf.models._base import Model, Request, Subject, Time, omitted_if_none
+from sheaf.models._base import Listed, Model, Request, Subject, Time, omitted_if_none
 
 
 class Scope(StrEnum):
@@ -41,9 +41,8 @@ class NewToken(Token):
     token: str
 
 
-class TokenList(Model):
+class TokenList(Listed):
     tokens: list[Token]
-    next_cursor: str | None
 
 
 class Caller(Model):
@@ -61,7 +60,7 @@ class OcrSupport(Model):
 class Capabilities(Model):
     version: str
     features: dict[str, bool]
-    limits: dict[str, float | None]
+    limits: dict[str, int | float | None]
     ocr: OcrSupport
     workers: int
     principal: Caller

@@ -6,21 +6,23 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from sheaf.models._base import NO_NUL, Digest, Model, Request, Subject, Visibility
+from sheaf.models._base import NO_NUL, Digest, Listed, Model, Request, Subject, Visibility
 from sheaf.models.derivation import DeriveOptions, Job
 
 DEFAULT_CHUNK_BYTES = 8 << 20
 MAX_CHUNK_BYTES = 64 << 20
 MAX_CHUNKS = 100_000
 
+Filename = Annotated[str, StringConstraints(max_length=1024, pattern=NO_NUL)]
+MediaType = Annotated[str, StringConstraints(max_length=255, pattern=NO_NUL)]
 Readers = Annotated[list[Subject], Field(max_length=64)]
 
 
 class ArtifactFields(Request):
     """What the sender says of an artifact, however its bytes arrive."""
 
-    filename: Annotated[str, StringConstraints(max_length=1024, pattern=NO_NUL)] | None = None
-    media_type: Annotated[str, StringConstraints(max_length=255, pattern=NO_NUL)] | None = None
+    filename: Filename | None = None
+    media_type: MediaType | None = None
     visibility: Visibility = "private"
     readers: Readers = Field(default_factory=list)
     derive: DeriveOptions | bool | None = None
@@ -66,9 +68,8 @@ class Upload(Model):
     artifact_id: str | None
 
 
-class UploadList(Model):
+class UploadList(Listed):
     uploads: list[Upload]
-    next_cursor: str | None
 
 
 class ChunkReceipt(Model):
@@ -95,9 +96,8 @@ class Manifest(Model):
     derivation: Job | None
 
 
-class ArtifactList(Model):
+class ArtifactList(Listed):
     artifacts: list[Manifest]
-    next_cursor: str | None
 
 
 class Commit(Model):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from sheaf.models._base import Model, Paging, Request, omitted_if_none
+from sheaf.models._base import Listed, Model, Paging, Request, omitted_if_none
 
 Language = Annotated[str, StringConstraints(pattern="^(script/)?[A-Za-z][A-Za-z0-9_]{1,31}$")]
 OcrMode = Literal["auto", "force", "off"]
@@ -61,9 +61,8 @@ class Job(Model):
     updated_at: datetime
 
 
-class JobList(Model):
+class JobList(Listed):
     jobs: list[Job]
-    next_cursor: str | None
 
 
 class JobQuery(Paging):

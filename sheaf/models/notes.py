@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from sheaf.models._base import Model, Name, Paging, Request, Subject, Time, Visibility, omitted_if_none
+from sheaf.models._base import Listed, Model, Name, Paging, Request, Subject, Time, Visibility, omitted_if_none
 
 NOTE_SCHEMA = "a2a-superhub.memory.note.v1"
 MAX_BODY_BYTES = 262_144
+NODE = r"^(agent|note|project|task|event|artifact):[^\x00]+$"
 
 NoteId = Annotated[str, StringConstraints(pattern="^mem_[0-9a-f]{32}$")]
 
@@ -28,7 +29,7 @@ class Relation(Request):
         max_length=64,
         pattern="^(about|relates_to|depends_on|blocks|produced_by|updates|disputes|references|x-[a-z0-9._-]+)$",
     )
-    target: str = Field(max_length=300, pattern=r"^(agent|note|project|task|event|artifact):[^\x00]+$")
+    target: str = Field(max_length=300, pattern=NODE)
 
 
 class NoteFields(Model):
@@ -77,9 +78,8 @@ class NoteReceipt(Model):
     recorded_at: datetime
 
 
-class NoteList(Model):
+class NoteList(Listed):
     items: list[Note]
-    next_cursor: str | None
 
 
 SearchMode = Literal["auto", "keyword", "hybrid"]
@@ -125,8 +125,7 @@ class Hit(Model):
     superseded_by: str | None = omitted_if_none()
 
 
-class SearchResults(Model):
+class SearchResults(Listed):
     items: list[Hit]
-    next_cursor: str | None
     mode: Literal["keyword", "hybrid"]
     degraded: list[str] = Field(description="Why the answer may be poorer than was asked for. Empty if it is not.")

@@ -4,11 +4,9 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
+from sheaf.errors import ErrorCode, SheafError
+
 FORMAT = "0001"
-
-
-class NewerFormat(Exception):
-    pass
 
 
 def migrate(db: Connection) -> None:
@@ -18,9 +16,10 @@ def migrate(db: Connection) -> None:
     if found == FORMAT:
         return
     if found is not None and found > FORMAT:
-        raise NewerFormat(
+        raise SheafError(
+            ErrorCode.STATE_CONFLICT,
             f"The state folder has format {found}, and this Sheaf reads formats up to {FORMAT}. "
-            "Upgrade Sheaf. Nothing was changed."
+            "Upgrade Sheaf. Nothing was changed.",
         )
     # Imported here because it is slow to load, and most starts have nothing to migrate.
     from alembic import command

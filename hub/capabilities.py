@@ -1,0 +1,51 @@
+"""What a hub can do, as its callers are told."""
+
+from hub.web.parsing import MAX_JSON_BYTES, MAX_JSON_DEPTH
+from hub.wiring import Hub
+from ingest.access import Principal
+from sheaf import __version__
+from sheaf.models import Caller, Capabilities, OcrSupport
+from sheaf.models.artifacts import MAX_CHUNK_BYTES, MAX_CHUNKS
+from sheaf.models.memory import MAX_WAKEUP_BYTES
+from sheaf.models.notes import MAX_BODY_BYTES
+
+
+def describe(hub: Hub, principal: Principal) -> Capabilities:
+    settings, bounds, rate = hub.settings, hub.settings.bounds, hub.rates.rate
+    return Capabilities(
+        version=__version__,
+        features={
+            "chunkedUploads": True,
+            "derivation": bool(hub.pool.sandboxes),
+            "ocr": hub.pool.has_ocr,
+            "memory": True,
+            "keywordSearch": True,
+            "hybridSearch": settings.semantic,
+        },
+        limits={
+            "jsonBytes": MAX_JSON_BYTES,
+            "jsonDepth": MAX_JSON_DEPTH,
+            "noteBodyBytes": MAX_BODY_BYTES,
+            "wakeupBytes": MAX_WAKEUP_BYTES,
+            "artifactBytes": settings.max_artifact,
+            "chunkBytes": MAX_CHUNK_BYTES,
+            "chunks": MAX_CHUNKS,
+            "uploadIdleSeconds": settings.upload_idle_hours * 3600,
+            "pages": bounds.pages,
+            "documentTextBytes": bounds.document_bytes,
+            "pageTextBytes": bounds.page_bytes,
+            "pageSeconds": bounds.page_seconds,
+            "workerMemoryBytes": bounds.memory_bytes,
+            "sourcePixels": bounds.source_pixels,
+            "renderedPixels": bounds.rendered_pixels,
+            "requestsPerMinute": rate.amount * 60 / rate.get_expiry() if rate else None,
+        },
+        ocr=OcrSupport(
+            available=hub.pool.has_ocr,
+            languages=sorted(hub.pool.languages),
+            default_languages=settings.languages,
+            advice=hub.pool.ocr_obstacle(settings.languages),
+        ),
+        workers=len(hub.pool.sandboxes),
+        principal=Caller(subject=principal.subject, scopes=sorted(principal.scopes)),
+    )

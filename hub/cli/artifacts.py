@@ -1,0 +1,130 @@
+"""Listing, reading, downloading, sharing and removing artifacts."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.filesize import decimal
+
+from hub.cli import progress
+from hub.cli.support import ArtifactName, AsJson, Readers, artifact_id, fail, with_client
+from hub.cli.terminal import local_time, one_line, say, show_json, show_table, show_text, warn
+from sheaf import Client
+from sheaf.models import JobStatus, Manifest, Page
+
+commands = typer.Typer()
+
+
+def _acl(manifest: Manifest) -> str:
+    return "+".join([manifest.visibility, *manifest.readers])
+
+
+def _own_name(manifest: Manifest) -> str:
+    """The sender chose the name, so it may not lead out of the folder, or be a hidden file that some program obeys."""
+    name = one_line((manifest.filename or "").replace("\\", "/").rpartition("/")[2]).lstrip(".-")
+    return name.encode()[-255:].decode(errors="ignore") or manifest.artifact_id
+
+
+def _page_heading(page: Page) -> str:
+    facts = [f"Page {page.page}", f"printed as {page.label}" if page.label else "", page.method]
+    facts += [f"confidence {page.confidence:.2f}" if page.confidence is not None else "", *page.warnings]
+    return f"--- {', '.join(filter(None, facts))} ---"
+
+
+@commands.command()
+@with_client
+async def ls(client: Client, as_json: AsJson = False) -> None:
+    """List the artifacts that you may read."""
+    found = [manifest async for manifest in client.artifacts()]
+    if as_json:
+        show_json(found)
+        return
+    rows = (
+        (
+            manifest.artifact_id,
+            local_time(manifest.created_at),
+            decimal(manifest.size_bytes),
+            manifest.derivation.status if manifest.derivation else "-",
+            _acl(manifest),
+            manifest.filename or "-",
+        )
+        for manifest in found
+    )
+    show_table("artifact created size text access name", rows, "No artifacts yet. Add some with `sheaf upload`.")
+
+
+@commands.command()
+@with_client
+async def text(
+    client: Client,
+    artifact: ArtifactName,
+    pages: Annotated[str, typer.Option(help="Such as 3, 2-9 or 40-.")] = "1-",
+    include_hidden: Annotated[bool, typer.Option("--include-hidden", help="Show hidden text too, set apart.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print an artifact's text, page by page."""
+    identifier = await artifact_id(client, artifact)
+    found = [page async for page in client.pages(identifier, pages, include_hidden=include_hidden)]
+    if as_json:
+        show_json(found)
+    for page in [] if as_json else found:
+        say(_page_heading(page), style="dim")
+        show_text(page.text)
+        if page.hidden_text:
+            say(f"--- Hidden text on page {page.page} ---", style="dim")
+            show_text(page.hidden_text)
+    job = (await client.artifact(identifier)).derivation
+    if job and job.status != JobStatus.COMPLETED:
+        warn("The latest job:", progress.outcome(job))
+        raise typer.Exit(0 if found else 1)
+
+
+@commands.command()
+@with_client
+async def download(
+    client: Client,
+    artifact: ArtifactName,
+    target: Annotated[Path, typer.Argument(help="A file, or a folder to save it in under its own name.")] = Path(),
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
+) -> None:
+    """Save an artifact's bytes, once their SHA-256 is verified."""
+    manifest = await client.artifact(await artifact_id(client, artifact))
+    path = target / _own_name(manifest) if target.is_dir() else target
+    if not path.parent.is_dir():
+        fail(f"There is no folder {path.parent}.")
+    if path.exists() and not (force and path.is_file()):
+        fail(f"{path} is there already. Give another name, or --force to replace a plain file.")
+    with progress.byte_bars() as bars:
+        bar = bars.add_task(progress.label(path.name), total=manifest.size_bytes)
+        await client.download(manifest.artifact_id, path, progress=lambda got, _: bars.update(bar, completed=got))
+    say(f"Saved {path}, verified as sha256:{manifest.sha256}")
+
+
+@commands.command()
+@with_client
+async def share(
+    client: Client,
+    artifact: ArtifactName,
+    visibility: Annotated[str, typer.Argument(help="private, shared or direct:SUBJECT.")],
+    readers: Readers = None,
+) -> None:
+    """Replace who may read an artifact and its text. `private` revokes all access."""
+    manifest = await client.share(await artifact_id(client, artifact), visibility, readers or ())
+    say(manifest.artifact_id, "is now", _acl(manifest))
+
+
+@commands.command()
+@with_client
+async def rm(
+    client: Client,
+    names: Annotated[list[str], typer.Argument(metavar="ID...", help="Artifacts or notes.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take them out of the trash again.")] = False,
+) -> None:
+    """Move artifacts, with their text, or notes to the trash."""
+    for name in names:
+        if name.startswith("mem_"):
+            await (client.restore_note if undo else client.trash_note)(name)
+        else:
+            name = await artifact_id(client, name)
+            await (client.restore if undo else client.trash)(name)
+        say(name, "is restored" if undo else "is in the trash")

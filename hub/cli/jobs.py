@@ -1,0 +1,109 @@
+"""Starting, watching and ending jobs."""
+
+from typing import Annotated
+
+import typer
+
+from hub.cli import progress
+from hub.cli.support import (
+    ArtifactName,
+    AsJson,
+    Languages,
+    Ocr,
+    OcrOption,
+    Wait,
+    artifact_id,
+    split_languages,
+    with_client,
+    without_subcommand,
+)
+from hub.cli.terminal import say, show_json, show_table
+from sheaf import Client
+from sheaf.models import Job, JobStatus
+
+commands = typer.Typer()
+jobs = typer.Typer()
+commands.add_typer(jobs, name="jobs")
+
+JobId = Annotated[str, typer.Argument(metavar="JOB", help="A job's id.")]
+
+
+def _show(job: Job, as_json: bool) -> None:
+    if as_json:
+        show_json(job)
+        return
+    say(job.job_id, progress.outcome(job))
+    for problem in job.problems:
+        say(f"  page {problem.page}: {problem.code}")
+
+
+async def _conclude(client: Client, job: Job, wait: bool, as_json: bool) -> None:
+    job = await progress.watch(client, job, job.artifact_id) if wait else job
+    _show(job, as_json)
+    raise typer.Exit(1 if wait and progress.fell_short(job) else 0)
+
+
+@commands.command()
+@with_client
+async def derive(
+    client: Client,
+    artifact: ArtifactName,
+    languages: Languages = None,
+    ocr: OcrOption = None,
+    retry: Annotated[bool, typer.Option("--retry", help="Read it again even with the same options.")] = False,
+    wait: Wait = True,
+    as_json: AsJson = False,
+) -> None:
+    """Read an artifact's text again, with other options."""
+    identifier = await artifact_id(client, artifact)
+    job = await client.derive(
+        identifier, languages=split_languages(languages), ocr=(ocr or Ocr.AUTO).value, retry=retry
+    )
+    await _conclude(client, job, wait, as_json)
+
+
+@jobs.callback(invoke_without_command=True)
+@without_subcommand
+async def list_jobs(
+    client: Client,
+    status: Annotated[JobStatus | None, typer.Option(help="Only jobs in this state.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List jobs, or show, cancel, retry or purge one."""
+    found = [job async for job in client.jobs(status)]
+    if as_json:
+        show_json(found)
+        return
+    rows = ((job.job_id, job.artifact_id, progress.outcome(job)) for job in found)
+    show_table("job artifact status", rows, "No jobs.")
+
+
+@jobs.command()
+@with_client
+async def show(client: Client, job: JobId, as_json: AsJson = False) -> None:
+    """Show a job, with each page of which text is missing."""
+    _show(await client.job(job), as_json)
+
+
+@jobs.command()
+@with_client
+async def cancel(client: Client, job: JobId, as_json: AsJson = False) -> None:
+    """Stop a job."""
+    _show(await client.cancel(job), as_json)
+
+
+@jobs.command()
+@with_client
+async def retry(client: Client, job: JobId, wait: Wait = True, as_json: AsJson = False) -> None:
+    """Read a job's artifact again, with the same options."""
+    old = await client.job(job)
+    await _conclude(
+        client, await client.derive(old.artifact_id, languages=old.languages, ocr=old.ocr, retry=True), wait, as_json
+    )
+
+
+@jobs.command()
+@with_client
+async def purge(client: Client, job: JobId, as_json: AsJson = False) -> None:
+    """Remove a job's text, and keep its source."""
+    _show(await client.purge(job), as_json)

@@ -1,0 +1,123 @@
+"""What the commands share: common options, a client, and a plain message for every mistake."""
+
+import asyncio
+import errno
+import functools
+import inspect
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+from pydantic import ValidationError
+
+from hub.cli.terminal import warn
+from sheaf import Client, SheafError
+
+if TYPE_CHECKING:
+    from hub.settings import Settings
+
+
+class Ocr(StrEnum):
+    AUTO = "auto"
+    FORCE = "force"
+    OFF = "off"
+
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+StateOption = Annotated[Path | None, typer.Option("--state", metavar="DIR", help="The hub's state folder.")]
+ArtifactName = Annotated[str, typer.Argument(metavar="ARTIFACT", help="An artifact's id, or its filename.")]
+Languages = Annotated[
+    list[str] | None, typer.Option("--language", "-l", help="An OCR language, such as fra. Repeatable.")
+]
+OcrOption = Annotated[Ocr | None, typer.Option(help="When to use OCR. The default is auto.")]
+Readers = Annotated[list[str] | None, typer.Option("--reader", help="One more subject who may read. Repeatable.")]
+Wait = Annotated[bool, typer.Option(help="Wait until the text has been read.")]
+
+
+class CommandClient(Client):
+    _source = "cli"
+
+
+def fail(message: str) -> NoReturn:
+    warn("sheaf:", message)
+    raise typer.Exit(1)
+
+
+def cause_of(error: SheafError | OSError | ValidationError) -> str:
+    match error:
+        case OSError(filename=str()):
+            return f"{error.filename}: {error.strerror}."
+        case ValidationError():
+            first = error.errors()[0]
+            return f"{first['loc'][0] if first['loc'] else 'A value'}: {first['msg']}."
+    return str(error)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (SheafError, OSError, ValidationError) as error:
+        # Whoever reads our output has stopped, as `head` does. Typer ends quietly on that.
+        if isinstance(error, OSError) and error.errno == errno.EPIPE:
+            raise
+        fail(cause_of(error))
+
+
+def with_client(command: Callable[..., Awaitable[None]], *, of_group: bool = False) -> Callable[..., None]:
+    """Make a command of an async function, whose first parameter is given a client."""
+
+    @functools.wraps(command)
+    def run(context: typer.Context, state: Path | None, **options: Any) -> None:
+        async def connected() -> None:
+            async with CommandClient(state=state or context.obj) as client:
+                await command(client, **options)
+
+        if of_group and context.invoked_subcommand:
+            context.obj = state
+            return
+        with plain_errors():
+            asyncio.run(connected())
+
+    parameters = [
+        inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context),
+        *list(inspect.signature(command).parameters.values())[1:],
+        inspect.Parameter("state", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=StateOption),
+    ]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def without_subcommand(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
+    """What a group of commands does when none of them is named."""
+    return with_client(command, of_group=True)
+
+
+def load_settings(**options: Any) -> "Settings":
+    """Options that were given win over the environment."""
+    from hub.settings import Settings
+
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        fail(f"{'--' + name.replace('_', '-') if name in given else 'SHEAF_' + name.upper()}: {first['msg']}.")
+
+
+def split_languages(languages: list[str] | None) -> list[str] | None:
+    return [name for given in languages for name in given.replace(",", "+").split("+")] if languages else None
+
+
+async def artifact_id(client: Client, name: str) -> str:
+    if name.startswith("art_") and "." not in name:
+        return name
+    matches = [manifest.artifact_id async for manifest in client.artifacts() if manifest.filename == name]
+    if len(matches) != 1:
+        fail(f"{len(matches) or 'No'} artifacts that you may read are named {name}. Give an id from `sheaf ls`.")
+    return matches[0]

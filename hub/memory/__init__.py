@@ -1,0 +1,1 @@
+"""Notes, and everything that shows them. All of it passes through `gate`."""

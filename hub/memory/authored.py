@@ -1,0 +1,120 @@
+"""The notes that agents write: once, verbatim, and never changed."""
+
+import hashlib
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from hub.memory import derived
+from hub.memory.files import NoteFiles
+from hub.memory.gate import Gate
+from hub.memory.registry import Registry
+from ingest.access import PRIVATE, Principal, not_found
+from ingest.catalog import Catalog, new_id
+from ingest.catalog.schema import NoteState, notes, receipts
+from ingest.clock import Clock
+from ingest.threads import Locks
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import Note, NoteReceipt, NoteRequest, NoteSource, Scope
+from sheaf.models.notes import MAX_BODY_BYTES
+
+
+def _refuse(field: str, message: str) -> SheafError:
+    return SheafError(ErrorCode.INVALID_REQUEST, message, {"fieldPath": field})
+
+
+def _receipt(note: Note | Row[*tuple[Any, ...]]) -> NoteReceipt:
+    return NoteReceipt(id=note.id, author=note.author, visibility=note.visibility, recorded_at=note.recorded_at)
+
+
+class Authored:
+    def __init__(self, catalog: Catalog, files: NoteFiles, registry: Registry, gate: Gate, clock: Clock) -> None:
+        self._catalog = catalog
+        self._files = files
+        self._registry = registry
+        self._gate = gate
+        self._clock = clock
+        self._locks = Locks()
+
+    def write(
+        self, principal: Principal, request: NoteRequest, key: str, kind: str = "api"
+    ) -> tuple[NoteReceipt, bool]:
+        """The receipt, and whether the note is new."""
+        principal.require(Scope.MEMORY_WRITE)
+        if request.visibility != PRIVATE:
+            principal.require(Scope.MEMORY_SHARE)
+        if len(request.body.encode()) > MAX_BODY_BYTES:
+            raise SheafError(
+                ErrorCode.REQUEST_TOO_LARGE,
+                f"A note's body holds {MAX_BODY_BYTES:,} bytes at most. Split it, or upload it as an artifact.",
+                {"fieldPath": "body", "limit": MAX_BODY_BYTES},
+            )
+        if derived.is_marked(request):
+            raise _refuse(
+                "tags" if derived.TAG in request.tags else "relations",
+                f"The tag {derived.TAG} and the relation {derived.RELATION} are reserved for derived text.",
+            )
+        return self.record(principal.subject, request, key, NoteSource(kind=kind, task_id=request.task_id))
+
+    def record(self, author: str, request: NoteRequest, key: str, source: NoteSource) -> tuple[NoteReceipt, bool]:
+        """Write a note on its author's behalf. The same key and request again give the first note."""
+        digest = hashlib.sha256(request.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+        fields = {name: value for name, value in request if name != "task_id"}
+        with self._locks.of((author, key)):
+            with self._catalog.write() as db:
+                earlier = db.execute(
+                    select(*notes.c["id", "author", "visibility", "recorded_at", "state"], receipts.c.digest)
+                    .join_from(receipts, notes)
+                    .where(receipts.c.subject == author, receipts.c.key == key)
+                ).first()
+                if earlier and earlier.state == NoteState.UNSETTLED:
+                    # An attempt that failed half way, and was never acknowledged.
+                    self._files.remove(self._files.path_of(earlier.id))
+                    db.execute(notes.delete().where(notes.c.id == earlier.id))
+                elif earlier and earlier.digest == digest:
+                    return _receipt(earlier), False
+                elif earlier:
+                    raise SheafError(
+                        ErrorCode.IDEMPOTENCY_CONFLICT,
+                        "You have used this Idempotency-Key for another note. Use a new one.",
+                    )
+                note = Note(**fields, id=new_id("mem"), author=author, recorded_at=self._clock(), source=source)
+                self._check_references(db, note)
+                self._registry.intend(db, note)
+                db.execute(receipts.insert(), {"subject": author, "key": key, "digest": digest, "note_id": note.id})
+            stamp = self._files.write(note)
+            with self._catalog.write() as db:
+                self._registry.settle(db, note, self._files.path_of(note.id), stamp, is_derived=False)
+        return _receipt(note), True
+
+    def trash(self, principal: Principal, note_id: str) -> None:
+        with self._catalog.write() as db:
+            if self._managed(db, principal, note_id).trashed_at:
+                raise not_found("note")
+            self._registry.update(db, notes.c.id == note_id, trashed_at=self._clock())
+
+    def restore(self, principal: Principal, note_id: str) -> NoteReceipt:
+        with self._catalog.write() as db:
+            note = self._managed(db, principal, note_id)
+            self._registry.update(db, notes.c.id == note_id, trashed_at=None)
+            return _receipt(note)
+
+    def _check_references(self, db: Connection, note: Note) -> None:
+        own = select(1).where(
+            notes.c.id == note.supersedes, notes.c.author == note.author, notes.c.artifact_id.is_(None)
+        )
+        if note.supersedes and not db.scalar(own.where(notes.c.state == NoteState.STORED)):
+            raise _refuse("supersedes", "You have written no such note, and a note supersedes only its author's own.")
+
+    def _managed(self, db: Connection, principal: Principal, note_id: str) -> Row[*tuple[Any, ...]]:
+        principal.require(Scope.MEMORY_WRITE, Scope.MEMORY_ADMIN)
+        note = db.execute(select(notes).where(notes.c.id == note_id, notes.c.state == NoteState.STORED)).first()
+        if note and not note.artifact_id and (note.author == principal.subject or principal.has(Scope.MEMORY_ADMIN)):
+            return note
+        if note is None or not self._gate.admit(db, principal, [note_id]):
+            raise not_found("note")
+        if note.artifact_id:
+            raise SheafError(
+                ErrorCode.STATE_CONFLICT, "A derived note follows its source. Delete the artifact, or purge its job."
+            )
+        raise SheafError(ErrorCode.SCOPE_DENIED, "Only the note's author, or a token with memory.admin, may do this.")

@@ -1,0 +1,181 @@
+"""Following what people do to the notes folder. No file is ever changed here."""
+
+import asyncio
+import itertools
+import logging
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, Connection, Table, select, true
+from watchfiles import awatch
+
+from hub.memory import derived
+from hub.memory.files import InvalidNote, NoteFiles, is_note_name
+from hub.memory.registry import Registry
+from ingest.catalog import Catalog, fetch_all
+from ingest.catalog.schema import NoteState, artifacts, notes, rejects
+from ingest.clock import Clock
+from ingest.records import ArtifactRecord
+from ingest.threads import offload, persist
+from sheaf.models import Note
+
+log = logging.getLogger(__name__)
+
+_BATCH = 100
+# Network file systems and some mounts send no events, so every stamp is compared now and then.
+_FULL_SCAN_SECONDS = 60
+_TWIN = "Another file has the same id. Remove the id from the copy."
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """A file as it was found. Without a stamp it is gone."""
+
+    path: str
+    stamp: str | None
+    content: Note | InvalidNote | None
+
+
+def _under(table: Table, folder: str) -> ColumnElement[bool]:
+    # "0" is the character after "/".
+    return (table.c.path > f"{folder}/") & (table.c.path < f"{folder}0") if folder else true()
+
+
+def _is_storable(path: str) -> bool:
+    return not any("\ud800" <= character <= "\udfff" for character in path)
+
+
+class Folder:
+    def __init__(self, catalog: Catalog, files: NoteFiles, registry: Registry, clock: Clock) -> None:
+        self.scanned = False
+        self._catalog = catalog
+        self._files = files
+        self._registry = registry
+        self._clock = clock
+
+    async def run(self) -> None:
+        await persist("read the notes folder", lambda: offload(self.scan))
+        self.scanned = True
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(persist("watch the notes folder", self._watch))
+            while True:
+                await asyncio.sleep(_FULL_SCAN_SECONDS)
+                await persist("read the notes folder", lambda: offload(self.scan))
+
+    def scan(self, under: str = "", *, unchanged_too: bool = False) -> int:
+        """Take in every file that is new, changed or gone. Returns how many those were."""
+        with self._catalog.read() as db:
+            known = self._known(db, _under(notes, under), _under(rejects, under))
+        return self._compare({*self._files.walk(under), *known}, {} if unchanged_too else known)
+
+    def rejected(self) -> dict[str, str]:
+        with self._catalog.read() as db:
+            return dict(db.execute(select(rejects.c.path, rejects.c.reason).order_by(rejects.c.path)).all())
+
+    async def _watch(self) -> None:
+        root = self._files.folder.resolve()
+        watching = False
+        events = awatch(root, watch_filter=None, debounce=400, rust_timeout=500, yield_on_timeout=True)
+        async for batch in events:
+            # The first scan that is sure to miss nothing is the one after the watch has begun.
+            paths = {os.path.relpath(path, root) for _, path in batch} if watching else {"."}
+            watching = True
+            if paths:
+                await offload(self._look_at, paths)
+
+    def _look_at(self, paths: Collection[str]) -> None:
+        shown = [path for path in paths if _is_storable(path) and not any(part[0] == "." for part in Path(path).parts)]
+        named = [path for path in shown if is_note_name(Path(path).name)]
+        for batch in _batches(named):
+            with self._catalog.read() as db:
+                known = self._known(db, notes.c.path.in_(batch), rejects.c.path.in_(batch))
+            self._compare(batch, known)
+        # A folder that is moved in or out gives one event, and none for its files.
+        for folder in set(shown) - set(named):
+            self.scan("" if folder == "." else folder)
+
+    def _known(self, db: Connection, of_notes: ColumnElement[bool], of_rejects: ColumnElement[bool]) -> dict[str, str]:
+        stored = select(notes.c.path, notes.c.stamp).where(of_notes, notes.c.state == NoteState.STORED)
+        return dict(db.execute(stored.union_all(select(rejects.c.path, rejects.c.stamp).where(of_rejects))).all())
+
+    def _compare(self, paths: Iterable[str], known: dict[str, str]) -> int:
+        changed = sorted(path for path in paths if self._files.stamp(path) != known.get(path, ""))
+        for path in itertools.filterfalse(_is_storable, changed):
+            log.warning("The note file %a is not served. Its name is not UTF-8. Rename it.", path)
+        for batch in _batches(filter(_is_storable, changed)):
+            found = [self._look(path) for path in batch]
+            with self._catalog.write() as db:
+                for seen in found:
+                    self._take_in(db, seen)
+        if changed:
+            self._reconsider_twins()
+        return len(changed)
+
+    def _reconsider_twins(self) -> None:
+        """A copy that was refused for its id is the note itself, once the original is gone."""
+        with self._catalog.read() as db:
+            twins = db.scalars(select(rejects.c.path).where(rejects.c.reason == _TWIN)).all()
+        for path in twins:
+            seen = self._look(path)
+            with self._catalog.write() as db:
+                self._take_in(db, seen)
+
+    def _look(self, path: str) -> _Seen:
+        stamp = self._files.stamp(path)
+        with self._catalog.read() as db:
+            first_seen = db.scalar(select(notes.c.recorded_at).where(notes.c.path == path).limit(1))
+        try:
+            return _Seen(path, stamp, self._files.read(path, first_seen or self._clock()) if stamp else None)
+        except InvalidNote as error:
+            return _Seen(path, stamp, error)
+
+    def _take_in(self, db: Connection, seen: _Seen) -> None:
+        here = notes.c.path == seen.path
+        in_flight = db.scalar(select(1).where(here, notes.c.state == NoteState.UNSETTLED))
+        # The hub is writing or removing it, or it has changed again. Either way another event follows.
+        if in_flight or self._files.stamp(seen.path) != seen.stamp:
+            return
+        told = db.scalar(rejects.delete().where(rejects.c.path == seen.path).returning(rejects.c.reason))
+        served = None
+        try:
+            if isinstance(seen.content, InvalidNote):
+                raise seen.content
+            if seen.content and seen.stamp:
+                self._serve(db, seen.content, seen.path, seen.stamp)
+                served = seen.content.id
+        except InvalidNote as error:
+            db.execute(rejects.insert(), {"path": seen.path, "stamp": seen.stamp, "reason": str(error)})
+            if told != str(error):
+                log.warning("The note file %r is not served. %s", seen.path, error)
+        displaced = here & (notes.c.state == NoteState.STORED) & (notes.c.id != served)
+        self._registry.update(db, displaced, state=NoteState.ABSENT)
+
+    def _serve(self, db: Connection, note: Note, path: str, stamp: str) -> None:
+        row = db.execute(select(notes).where(notes.c.id == note.id)).first()
+        if row and row.path != path and (row.state == NoteState.UNSETTLED or self._holds(row.path, note)):
+            raise InvalidNote(_TWIN)
+        if row and row.artifact_id:
+            (source,) = fetch_all(db, ArtifactRecord, select(artifacts).where(artifacts.c.id == row.artifact_id))
+            self._registry.settle(db, derived.bound_to(note, source), path, stamp, is_derived=True)
+            return
+        was_derived = db.scalar(select(1).where(notes.c.path == path, notes.c.artifact_id.is_not(None)))
+        if derived.is_marked(note) or was_derived or (row is None and note.body.lstrip().startswith(derived.WARNING)):
+            raise InvalidNote(
+                "It holds derived text, and no manifest here is bound to its id. Upload the source instead."
+            )
+        if row is None:
+            self._registry.intend(db, note)
+        self._registry.settle(db, note, path, stamp, is_derived=False)
+
+    def _holds(self, path: str, note: Note) -> bool:
+        try:
+            return self._files.read(path, note.recorded_at).id == note.id
+        except InvalidNote:
+            return False
+
+
+def _batches(paths: Iterable[str]) -> Iterable[list[str]]:
+    rest = iter(paths)
+    return iter(lambda: list(itertools.islice(rest, _BATCH)), [])

@@ -1,0 +1,131 @@
+"""Keeping the catalog's picture of a note in step with its file. Callers have checked access."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import ColumnElement, Connection, exists, func, select
+
+from hub.memory.files import NoteFiles
+from hub.memory.gate import BY_MANIFEST
+from ingest.access import EVERYONE, audience, direct
+from ingest.catalog import Catalog
+from ingest.catalog.changes import ChangeLog
+from ingest.catalog.schema import NoteState, artifacts, deliveries, edges, facets, notes
+from sheaf.models import Note, NoteType
+
+
+def pair_facet(one: str, other: str) -> str:
+    return "pair:" + ",".join(sorted((one, other)))
+
+
+def _addressee(note: Note) -> list[str]:
+    prefix = direct("")
+    return [note.visibility.removeprefix(prefix)] if note.visibility.startswith(prefix) else []
+
+
+def _facets(note: Note) -> Iterator[str]:
+    if note.project:
+        yield f"project:{note.project}"
+    yield from (f"about:{subject}" for subject in note.about)
+    parties = {note.author, *note.participants, *note.about, *_addressee(note)}
+    yield from itertools.starmap(pair_facet, itertools.combinations(parties, 2))
+    if note.type == NoteType.PROFILE:
+        yield from (f"profile:{subject}" for subject in note.about or [note.author])
+
+
+def _edges(note: Note) -> Iterator[tuple[str, str]]:
+    yield from ((relation.type, relation.target) for relation in note.relations)
+    yield from (("about", f"agent:{subject}") for subject in note.about)
+    if note.project:
+        yield "relates_to", f"project:{note.project}"
+    if note.supersedes:
+        yield "updates", f"note:{note.supersedes}"
+    if note.source.task_id:
+        yield "produced_by", f"task:{note.source.task_id}"
+
+
+def _recipients(note: Note) -> dict[str, str]:
+    """Whom a note is for, among those who may read it, each with their reasons in order."""
+    reasons = {subject: ["about"] for subject in note.about}
+    for subject in _addressee(note):
+        reasons.setdefault(subject, []).extend(["direct", "handoff"] if note.type == NoteType.HANDOFF else ["direct"])
+    allowed = audience(note.author, note.visibility)
+    return {
+        subject: " ".join(why)
+        for subject, why in reasons.items()
+        if subject != note.author and (EVERYONE in allowed or subject in allowed)
+    }
+
+
+class Registry:
+    def __init__(self, catalog: Catalog, files: NoteFiles, changes: ChangeLog) -> None:
+        self._catalog = catalog
+        self._files = files
+        self._changes = changes
+
+    def intend(self, db: Connection, note: Note, artifact_id: str | None = None, job_id: str | None = None) -> None:
+        """Before a file is written, so that after a crash it is not taken for one that a person added."""
+        db.execute(
+            notes.insert(),
+            {"id": note.id, "state": NoteState.UNSETTLED, "path": self._files.path_of(note.id)}
+            | {"author": note.author, "visibility": note.visibility, "recorded_at": note.recorded_at}
+            | {"artifact_id": artifact_id, "job_id": job_id},
+        )
+
+    def settle(self, db: Connection, note: Note, path: str, stamp: str, is_derived: bool) -> None:
+        """The file is on disk and valid: serve it, link it and deliver it."""
+        db.execute(
+            notes.update().where(notes.c.id == note.id),
+            {"state": NoteState.STORED, "path": path, "stamp": stamp, "recorded_at": note.recorded_at}
+            | {"author": note.author, "visibility": BY_MANIFEST if is_derived else note.visibility}
+            | {"supersedes": note.supersedes},
+        )
+        own = {"note_id": note.id, "recorded_at": note.recorded_at}
+        for table, rows in (
+            (facets, [{**own, "facet": facet} for facet in set(_facets(note))]),
+            (edges, [{**own, "type": kind, "target": target} for kind, target in set(_edges(note))]),
+        ):
+            db.execute(table.delete().where(table.c.note_id == note.id))
+            if rows:
+                db.execute(table.insert(), rows)
+        if not is_derived:
+            self._deliver(db, note)
+        self._changes.record(db, notes.c.id == note.id)
+
+    def update(self, db: Connection, which: ColumnElement[bool], **values: object) -> None:
+        """For a change in whether notes are served."""
+        self._changes.record(db, which)
+        db.execute(notes.update().where(which).values(**values))
+
+    def discard(self, which: ColumnElement[bool]) -> None:
+        """Remove notes that were never delivered, with their files: tombstone, then file, then row."""
+        with self._catalog.read() as db:
+            if not db.scalar(select(exists().where(which))):
+                return
+        with self._catalog.write() as db:
+            doomed: Sequence[tuple[str, str]] = db.execute(select(notes.c.id, notes.c.path).where(which)).all()
+            self.update(db, which, state=NoteState.UNSETTLED)
+        for _, path in doomed:
+            self._files.remove(path)
+        with self._catalog.write() as db:
+            for note_id, _ in doomed:
+                db.execute(notes.delete().where(notes.c.id == note_id))
+
+    def recover(self) -> None:
+        """Before any request: remove what a crash left half written, and derived text that is no longer served."""
+        served = exists().where(artifacts.c.id == notes.c.artifact_id, artifacts.c.served_job_id == notes.c.job_id)
+        self.discard((notes.c.state == NoteState.UNSETTLED) | (notes.c.artifact_id.is_not(None) & ~served))
+
+    def _deliver(self, db: Connection, note: Note) -> None:
+        """Once for each recipient, however often the file is edited or read again."""
+        wanted = _recipients(note)
+        own = deliveries.c.note_id == note.id
+        for recipient, reasons in db.execute(select(deliveries.c.recipient, deliveries.c.reasons).where(own)).all():
+            if (current := wanted.pop(recipient, "")) != reasons:
+                db.execute(deliveries.update().where(own, deliveries.c.recipient == recipient).values(reasons=current))
+        for recipient, reasons in wanted.items():
+            last = db.scalar(select(func.max(deliveries.c.number)).where(deliveries.c.recipient == recipient))
+            db.execute(
+                deliveries.insert(),
+                {"recipient": recipient, "number": (last or 0) + 1, "note_id": note.id, "reasons": reasons},
+            )

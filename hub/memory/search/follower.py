@@ -1,0 +1,129 @@
+"""Keeping an index up with the catalog's change log."""
+
+import asyncio
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from typing import Protocol
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from hub.memory.files import NoteFiles
+from hub.memory.gate import live_entries, open_entry
+from hub.memory.search.documents import Document, documents_of
+from ingest.artifacts import named_readers
+from ingest.catalog import Catalog
+from ingest.catalog.changes import ChangeLog
+from ingest.catalog.schema import changes, jobs
+from ingest.threads import offload, persist, wait_at_most
+
+# A commit costs the same for one note as for many, so those that are written in a burst share one.
+_GATHER_SECONDS = 0.05
+# How soon an index that has been deleted is noticed.
+_LOOK_SECONDS = 2
+
+
+class Index(Protocol):
+    # The most notes, and characters, that are worth one `replace`. Others wait for that long.
+    batch: tuple[int, int]
+
+    def open(self, catalog_id: str, last_change: int) -> int:
+        """The change up to which it is whole. If it is lost, damaged or not this catalog's, it starts anew, at 0."""
+
+    def is_open(self) -> bool: ...
+
+    def replace(self, note_ids: Collection[str], documents: Sequence[Document]) -> None: ...
+
+    def advance(self, cursor: int) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Follower:
+    def __init__(self, catalog: Catalog, files: NoteFiles, log: ChangeLog, index: Index) -> None:
+        # False until the index has held everything once, and again while a lost one is rebuilt.
+        self.caught_up = False
+        self._catalog = catalog
+        self._catalog_id = catalog.secret("id")
+        self._files = files
+        self._log = log
+        self._index = index
+        self._lock = threading.Lock()
+        # The index holds every change up to the cursor, and these beyond it, which could not wait for their turn.
+        self._position: tuple[int, frozenset[int]] = (0, frozenset())
+
+    async def run(self) -> None:
+        while True:
+            with self._log.grown.listen() as grown:
+                while await persist("update an index", lambda: offload(self.step)):
+                    pass
+                await wait_at_most(grown, _LOOK_SECONDS)
+            await asyncio.sleep(_GATHER_SECONDS)
+
+    def pending(self) -> ColumnElement[bool]:
+        """The changes that the index has yet to take in."""
+        cursor, ahead = self._position
+        return (changes.c.seq > cursor) & changes.c.seq.not_in(ahead) if ahead else changes.c.seq > cursor
+
+    def catch_up(self, *which: ColumnElement[bool]) -> None:
+        """Take in these changes now, before any others. Those that are made meanwhile are not waited for."""
+        with self._catalog.read() as db:
+            last = db.scalar(select(func.max(changes.c.seq)).where(self.pending(), *which))
+        while last is not None and self.step(*which, changes.c.seq <= last):
+            pass
+
+    def step(self, *which: ColumnElement[bool]) -> bool:
+        """Take in one batch. False if there was none."""
+        with self._lock:
+            with self._catalog.read() as db:
+                if not self._index.is_open():
+                    last = db.scalar(select(func.max(changes.c.seq))) or 0
+                    self.caught_up, self._position = False, (0, frozenset())
+                    self._position = (self._index.open(self._catalog_id, last), frozenset())
+                most_notes, most_text = self._index.batch
+                waiting = select(changes.c.note_id, changes.c.seq).where(self.pending(), *which).order_by(changes.c.seq)
+                due: dict[str, int] = dict(db.execute(waiting.limit(most_notes)).all())
+                taken: dict[str, int] = {}
+                documents: list[Document] = []
+                for note_id, made in self._documents(db, list(due)):
+                    taken[note_id] = due[note_id]
+                    documents += made
+                    most_text -= sum(len(document.text) for document in made)
+                    if most_text <= 0:
+                        break
+                if taken:
+                    self._index.replace(taken, documents)
+                    self._note_progress(db, taken.values())
+                elif not which:
+                    self.caught_up = True
+            return bool(taken)
+
+    def close(self) -> None:
+        with self._lock:
+            self._index.close()
+
+    def _documents(self, db: Connection, note_ids: list[str]) -> Iterator[tuple[str, list[Document]]]:
+        entries = live_entries(db, note_ids) if note_ids else {}
+        sources = [entry.artifact.id for entry in entries.values() if entry.artifact]
+        readers = named_readers(db, sources) if sources else {}
+        job_ids = {entry.job_id for entry in entries.values() if entry.job_id}
+        titles = (
+            dict(db.execute(select(jobs.c.id, jobs.c.title).where(jobs.c.id.in_(job_ids))).all()) if job_ids else {}
+        )
+        for note_id in note_ids:
+            entry = entries.get(note_id)
+            # A file that does not open has changed, and the change that says so is on its way.
+            if entry and (note := open_entry(self._files, entry)):
+                named = readers[entry.artifact.id] if entry.artifact else []
+                yield note_id, list(documents_of(entry, note, named, titles.get(entry.job_id)))
+            else:
+                yield note_id, []
+
+    def _note_progress(self, db: Connection, taken: Collection[int]) -> None:
+        cursor, ahead = self._position
+        ahead = ahead.union(taken)
+        self._position = (cursor, ahead)
+        first_waiting = db.scalar(select(func.min(changes.c.seq)).where(self.pending()))
+        reached = max(ahead) if first_waiting is None else first_waiting - 1
+        if reached > cursor:
+            self._index.advance(reached)
+            self._position = (reached, frozenset(seq for seq in ahead if seq > reached))

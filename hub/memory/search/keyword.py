@@ -1,0 +1,134 @@
+"""The keyword index. It holds terms and pointers, never text, and can be deleted at any time."""
+
+import logging
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import tantivy
+from pydantic import BaseModel
+from tantivy import Occur, Query
+
+from hub.memory.search.documents import Document, Narrowing, Pointer
+from hub.memory.search.question import Phrase, Question
+from hub.memory.search.terms import analyzer, indexable
+from ingest import disk
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+# Added to a score by an identifier. BM25 gives a term 30 at the very most, and a query has 2,000 characters.
+_EXACT = 50_000.0
+_SCHEMA = (
+    tantivy.SchemaBuilder()
+    .add_text_field("note", stored=True, tokenizer_name="raw", index_option="basic")
+    .add_unsigned_field("page", stored=True)
+    .add_text_field("label", tokenizer_name="raw", index_option="basic")
+    .add_text_field("text", tokenizer_name="sheaf")
+    .build()
+)
+
+
+class _Marker(BaseModel):
+    format: int
+    catalog: str
+    cursor: int
+
+
+def _phrase(phrase: Phrase) -> Query:
+    if len(phrase) == 1:
+        return Query.term_query(_SCHEMA, "text", phrase[0], "freq")
+    return Query.phrase_query(_SCHEMA, "text", list(phrase))
+
+
+def _labelled(labels: Sequence[str]) -> Query:
+    any_of = [(Occur.Should, Query.term_query(_SCHEMA, "label", label, "basic")) for label in labels]
+    return Query.const_score_query(Query.boolean_query(any_of), 0)
+
+
+def _query(question: Question, narrowing: Narrowing) -> Query:
+    words = [(Occur.Must, _phrase(phrase)) for phrase in question.required]
+    words += [(Occur.Should, _phrase(phrase)) for phrase in question.optional]
+    if question.identifiers:
+        exact = Query.boolean_query([(Occur.Should, _phrase(phrase)) for phrase in question.identifiers])
+        words.append((Occur.Should, Query.const_score_query(exact, _EXACT)))
+    labels = [_labelled(narrowing.any_of), *(_labelled([label]) for label in narrowing.all_of)]
+    return Query.boolean_query([(Occur.Must, clause) for clause in (Query.boolean_query(words), *labels)])
+
+
+class KeywordIndex:
+    batch = (500, 2_000_000)
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._marker_file = folder / "sheaf.json"
+        self._catalog_id = ""
+        self._index: tantivy.Index | None = None
+        self._writer: tantivy.IndexWriter | None = None
+
+    def open(self, catalog_id: str, last_change: int) -> int:
+        self.close()
+        self._catalog_id = catalog_id
+        with suppress(FileNotFoundError, ValueError):
+            marker = _Marker.model_validate_json(self._marker_file.read_bytes())
+            fits = (marker.format, marker.catalog) == (FORMAT, catalog_id) and marker.cursor <= last_change
+            if fits and tantivy.Index.exists(str(self._folder)):
+                self._attach()
+                return marker.cursor
+        if last_change:
+            log.info("The keyword index is missing, damaged or of another format. Building it from the notes.")
+        shutil.rmtree(self._folder, ignore_errors=True)
+        disk.make_folder(self._folder)
+        self._attach()
+        self.advance(0)
+        return 0
+
+    def is_open(self) -> bool:
+        return self._writer is not None and self._marker_file.exists()
+
+    def replace(self, note_ids: Collection[str], documents: Sequence[Document]) -> None:
+        assert self._index and self._writer
+        try:
+            for note_id in note_ids:
+                self._writer.delete_documents_by_term("note", note_id)
+            for document in documents:
+                entry = tantivy.Document(note=document.pointer.note_id, label=document.labels)
+                entry.add_unsigned("page", document.pointer.page)
+                for text in (*indexable(document.title), *indexable(document.text)):
+                    entry.add_text("text", text)
+                self._writer.add_document(entry)
+            self._writer.commit()
+            self._index.reload()
+        except Exception:
+            # A writer that has failed once is of no further use.
+            self.close()
+            raise
+
+    def advance(self, cursor: int) -> None:
+        marker = _Marker(format=FORMAT, catalog=self._catalog_id, cursor=cursor)
+        disk.write_file(self._marker_file, marker.model_dump_json().encode())
+
+    def close(self) -> None:
+        """Searching goes on, in what was last committed."""
+        writer, self._writer = self._writer, None
+        if writer:
+            with suppress(ValueError):
+                writer.wait_merging_threads()
+
+    def search(self, question: Question, narrowing: Narrowing, step: int) -> Iterator[list[tuple[Pointer, bool]]]:
+        """Candidates, best first, in batches that grow. With each, whether it holds one of the identifiers."""
+        assert self._index
+        searcher, query, offset = self._index.searcher(), _query(question, narrowing), 0
+        while hits := searcher.search(query, step, count=False, offset=offset).hits:
+            found = ((searcher.doc(address), score) for score, address in hits)
+            yield [(Pointer(stored["note"][0], stored["page"][0]), score >= _EXACT) for stored, score in found]
+            if len(hits) < step:
+                return
+            offset, step = offset + step, min(step * 4, 5000)
+
+    def _attach(self) -> None:
+        index = tantivy.Index(_SCHEMA, str(self._folder))
+        index.register_tokenizer("sheaf", analyzer())
+        index.config_reader("manual")
+        self._index, self._writer = index, index.writer(heap_size=50_000_000, num_threads=1)

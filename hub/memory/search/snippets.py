@@ -1,0 +1,93 @@
+"""The part of a page that best shows why it was found."""
+
+from collections import Counter
+from collections.abc import Iterator, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from hub.memory.search.terms import UNSPACED, fold, terms
+
+_LENGTH = 280
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--{UNSPACED}]"
+_WORD = regex.compile(rf"{_LETTER}+(?:-[ \t]*\r?\n[ \t]*{_LETTER}+)?", regex.V1)
+_BREAK = regex.compile(r"-\s+")
+_UNSPACED = regex.compile(UNSPACED)
+_SPACE = regex.compile(r"\s+")
+
+
+class _Match(NamedTuple):
+    start: int
+    end: int
+    term: str
+
+
+class Snippet(NamedTuple):
+    text: str
+    highlights: list[tuple[int, int]]
+
+
+@lru_cache(maxsize=1 << 16)
+def _terms_of(word: str) -> tuple[str, ...]:
+    return (*terms(word), *terms(_BREAK.sub("", word))) if "-" in word else tuple(terms(word))
+
+
+def _matches(text: str, wanted: Set[str]) -> Iterator[_Match]:
+    # A stem begins as its word does, so most words can be passed over without stemming them.
+    initials = {term[0] for term in wanted}
+    for word in _WORD.finditer(text):
+        spelling = word[0]
+        if len(spelling) < 256 and (spelling[0].lower() in initials or not spelling.isascii() or "-" in spelling):
+            for term in wanted & set(_terms_of(spelling)):
+                yield _Match(*word.span(), term)
+    if not text.isascii() and (grams := {term for term in wanted if _UNSPACED.match(term)}):
+        before = None
+        for character in _UNSPACED.finditer(text):
+            one = fold(character[0])
+            if one in grams:
+                yield _Match(*character.span(), one)
+            adjacent = before and not text[before.end : character.start()].strip()
+            if before and adjacent and before.term + one in grams:
+                yield _Match(before.start, character.end(), before.term + one)
+            before = _Match(*character.span(), one)
+
+
+def _richest(matches: list[_Match]) -> tuple[int, int]:
+    """The stretch with the most different terms, where one that is rare on the page counts for more."""
+    frequency = Counter(match.term for match in matches)
+    inside: Counter[str] = Counter()
+    best, best_score, first = (matches[0].start, matches[0].end), 0.0, 0
+    for match in matches:
+        inside[match.term] += 1
+        while match.end - matches[first].start > _LENGTH * 0.8 and matches[first] is not match:
+            inside[matches[first].term] -= 1
+            first += 1
+        score = sum(1 + 1 / frequency[term] for term, count in inside.items() if count)
+        if score > best_score:
+            best, best_score = (matches[first].start, match.end), score
+    return best
+
+
+def snippet(text: str, wanted: Set[str], otherwise_at: int = 0) -> Snippet:
+    matches = sorted(_matches(text, wanted))
+    low, high = _richest(matches) if matches else (otherwise_at, otherwise_at)
+    start = max(0, min(low - (_LENGTH - high + low) // 3, len(text) - _LENGTH, low)) if matches else low
+    end = max(high, min(len(text), start + _LENGTH))
+    # Begin and end between words, where there is a space near.
+    if start and (space := _SPACE.search(text, start - 1, min(low, start + 30))):
+        start = space.end()
+    if end < len(text) and (spaces := list(_SPACE.finditer(text, max(high, end - 30), end + 1))):
+        end = spaces[-1].start()
+    shown, highlights, position = "", list[tuple[int, int]](), start
+    for match in matches:
+        if match.start < start or match.end > end or match.end <= position:
+            continue
+        shown += _SPACE.sub(" ", text[position : match.start])
+        begins = highlights.pop()[0] if highlights and match.start <= position else len(shown)
+        shown += _SPACE.sub(" ", text[max(position, match.start) : match.end])
+        highlights.append((begins, len(shown)))
+        position = match.end
+    shown += _SPACE.sub(" ", text[position:end])
+    indent = len(shown) - len(shown.lstrip())
+    return Snippet(shown.strip(), [(low - indent, high - indent) for low, high in highlights])

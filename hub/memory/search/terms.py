@@ -1,0 +1,63 @@
+"""From text to terms, the same way for pages and for questions. A change here needs a new `keyword.FORMAT`."""
+
+import unicodedata
+
+import regex
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+# Scripts that put no spaces between words. Korean does, but glues its particles on.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+WORD = r"[\p{L}\p{N}\p{M}]+"
+
+# White space inside a run is a wrapped line, or OCR's guess, and does not part it.
+_UNSPACED_RUN = regex.compile(rf"{UNSPACED}(?:\s*{UNSPACED})*")
+# Accents, Hebrew and Arabic vowel points, the tatweel, variation selectors, and format characters such as soft hyphens.
+_IGNORED = regex.compile(
+    r"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670\u0640"
+    r"\p{Variation_Selector}\p{Cf}]+"
+)
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+_STROKED = regex.compile(f"[{''.join(_PLAIN)}]")
+_LINE_END_HYPHEN = regex.compile(r"(?<=(\p{L}+))[-\u2010][ \t]*\r?\n[ \t]*(?=(\p{L}+))")
+_ANY_LINE_END_HYPHEN = regex.compile(r"[-\u2010][ \t]*\r?\n")
+
+
+def analyzer() -> TextAnalyzer:
+    words = TextAnalyzerBuilder(Tokenizer.regex(WORD))
+    return words.filter(Filter.remove_long(256)).filter(Filter.stemmer("english")).build()
+
+
+_ANALYZER = analyzer()
+
+
+def fold(text: str) -> str:
+    """Without case, accents or compatibility forms."""
+    if text.isascii():
+        return text.lower()
+    # The trade mark sign would decompose into letters, and join the word before it.
+    apart = unicodedata.normalize("NFKD", text.replace("\u200b", " ").replace("™", " "))
+    bare = _IGNORED.sub("", apart.casefold())
+    return unicodedata.normalize("NFC", _STROKED.sub(lambda match: _PLAIN[match[0]], bare))
+
+
+def _grams(run: regex.Match[str]) -> str:
+    """`abc` becomes `a ab b bc c`, so that the terms of any part of a run are consecutive in the terms of the whole."""
+    characters = "".join(run[0].split())
+    return " " + " ".join(f"{characters[at]} {characters[at : at + 2]}" for at in range(len(characters)))[:-1]
+
+
+def _spaced(text: str) -> str:
+    return text if text.isascii() else _UNSPACED_RUN.sub(_grams, text)
+
+
+def indexable(text: str) -> list[str]:
+    """What the analyzer is given. A word that is broken at a line's end counts both whole and as its two parts."""
+    folded = fold(text)
+    if not _ANY_LINE_END_HYPHEN.search(folded):
+        return [_spaced(folded)]
+    parts = " ".join(f"{broken[1]} {broken[2]}" for broken in _LINE_END_HYPHEN.finditer(folded))
+    return [_spaced(_LINE_END_HYPHEN.sub("", folded)), _spaced(parts)]
+
+
+def terms(text: str) -> list[str]:
+    return _ANALYZER.analyze(_spaced(fold(text)))

@@ -1,0 +1,120 @@
+"""Notes by id and in order of time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Select, exists, select
+
+from hub.memory.gate import BY_MANIFEST, Gate, may_read_note
+from hub.memory.registry import pair_facet
+from ingest.access import SHARED, Principal, direct, not_found
+from ingest.catalog import Catalog
+from ingest.catalog.paging import after_cursor, make_cursor
+from ingest.catalog.schema import facets, notes
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import Note, NoteList, Scope, Timeline, TimelineItem
+from sheaf.models._base import Paging
+from sheaf.models.memory import TimelineQuery
+
+# A page of notes ends early once their bodies add up to this.
+PAGE_CHARACTERS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Recalled:
+    note: Note
+    successor: str | None
+    cursor: str
+
+
+def _ordered_sources(principal: Principal, wanted: Sequence[str]) -> list[Select[*tuple[Any, ...]]]:
+    """Queries that between them hold every candidate, and each follow an index, however much there is besides."""
+    if wanted:
+        other = facets.alias()
+        readable = exists().where(notes.c.id == facets.c.note_id, may_read_note(principal))
+        also = [exists().where(other.c.note_id == facets.c.note_id, other.c.facet == facet) for facet in wanted[1:]]
+        return [select(facets.c.recorded_at, facets.c.note_id).where(facets.c.facet == wanted[0], *also, readable)]
+    everything = select(notes.c.recorded_at, notes.c.id).where(may_read_note(principal))
+    if principal.has(Scope.MEMORY_ADMIN):
+        return [everything]
+    return [
+        everything.where(notes.c.author == principal.subject),
+        *(everything.where(notes.c.visibility == kind) for kind in (SHARED, direct(principal.subject), BY_MANIFEST)),
+    ]
+
+
+def _page(recalled: Iterator[Recalled], limit: int) -> tuple[list[Recalled], str | None]:
+    shown: list[Recalled] = []
+    room = PAGE_CHARACTERS
+    for item in recalled:
+        room -= len(item.note.body)
+        if shown and (len(shown) == limit or room < 0):
+            return shown, shown[-1].cursor
+        shown.append(item)
+    return shown, None
+
+
+class History:
+    def __init__(self, catalog: Catalog, gate: Gate) -> None:
+        self._catalog = catalog
+        self._gate = gate
+
+    def note(self, principal: Principal, note_id: str) -> Note:
+        principal.require(Scope.MEMORY_READ)
+        with self._catalog.read() as db:
+            for note in self._gate.read(db, principal, [note_id]):
+                return note
+        raise not_found("note")
+
+    def list_readable(self, principal: Principal, paging: Paging) -> NoteList:
+        principal.require(Scope.MEMORY_READ)
+        with self._catalog.read() as db:
+            shown, cursor = _page(self.recall(db, principal, paging, superseded_too=True), paging.limit)
+        return NoteList(items=[item.note for item in shown], next_cursor=cursor)
+
+    def timeline(self, principal: Principal, query: TimelineQuery) -> Timeline:
+        principal.require(Scope.MEMORY_READ)
+        wanted = []
+        if query.pair:
+            one, other = query.pair.split(",")
+            if one == other:
+                raise SheafError(ErrorCode.INVALID_REQUEST, "A pair is two different subjects.", {"fieldPath": "pair"})
+            wanted.append(pair_facet(one, other))
+        wanted += [f"{name}:{value}" for name, value in (("about", query.about), ("project", query.project)) if value]
+        with self._catalog.read() as db:
+            shown, cursor = _page(self.recall(db, principal, query, wanted, query.include_superseded), query.limit)
+        items = [
+            TimelineItem(
+                **dict(item.note),
+                temporal_status="superseded" if item.successor else "current",
+                superseded_by=item.successor,
+            )
+            for item in shown
+        ]
+        return Timeline(items=items, next_cursor=cursor)
+
+    def recall(
+        self,
+        db: Connection,
+        principal: Principal,
+        paging: Paging,
+        wanted: Sequence[str] = (),
+        superseded_too: bool = False,
+    ) -> Iterator[Recalled]:
+        """Readable notes that have all of the `wanted` facets, newest first, for as long as the caller goes on."""
+        sources = _ordered_sources(principal, wanted)
+        while True:
+            found = {
+                (moment, note_id)
+                for source in sources
+                for moment, note_id in db.execute(after_cursor(source, *source.selected_columns, paging))
+            }
+            cursors = {id_: make_cursor(moment, id_) for moment, id_ in sorted(found, reverse=True)[: paging.limit + 1]}
+            successors = self._gate.successors(db, principal, cursors) if cursors else {}
+            due = [note_id for note_id in cursors if superseded_too or note_id not in successors]
+            for note in self._gate.read(db, principal, due):
+                yield Recalled(note, successors.get(note.id), cursors[note.id])
+            if len(cursors) <= paging.limit:
+                return
+            paging = Paging(cursor=list(cursors.values())[-1])

@@ -1,0 +1,69 @@
+"""A bounded preview for an agent that has just started. It carries no cursor, so it can acknowledge nothing."""
+
+import itertools
+from collections.abc import Iterator
+
+from hub.memory.inbox import Inbox
+from hub.memory.timeline import History
+from ingest.access import Principal
+from ingest.catalog import Catalog
+from sheaf.models import Note, NotePreview, Scope, Wakeup, WakeupItem, WakeupSection
+from sheaf.models._base import Paging
+from sheaf.models.memory import MAX_WAKEUP_BYTES, WakeupQuery
+
+_ITEMS = 20
+
+
+def _preview(note: Note, size: int) -> NotePreview:
+    body = note.body[:size].encode()[:size].decode(errors="ignore")
+    shown = note.model_dump(include={"id", "type", "title", "author", "visibility", "recorded_at", "project"})
+    return NotePreview(**shown, body=body, excerpt=len(body) < len(note.body))
+
+
+def _fill(envelope: Wakeup, offered: dict[str, Iterator[WakeupItem]], budget: int) -> None:
+    """The sections take turns, so that a long one cannot crowd out the others. The inbox goes first."""
+    # Measured with every flag false, which is the longer word.
+    room = budget - len(envelope.model_dump_json().encode())
+    unfinished = sorted(envelope.sections, key=lambda section: section.kind != "inbox")
+    while unfinished:
+        for section in unfinished.copy():
+            item = next(offered[section.kind], None)
+            size = len(item.model_dump_json().encode()) + 1 if item else 0
+            if item and size <= room and len(section.items) < _ITEMS:
+                section.items.append(item)
+                room -= size
+            else:
+                section.has_more = item is not None
+                unfinished = [other for other in unfinished if other is not section]
+
+
+class Wakeups:
+    def __init__(self, catalog: Catalog, inbox: Inbox, history: History) -> None:
+        self._catalog = catalog
+        self._inbox = inbox
+        self._history = history
+
+    def preview(self, principal: Principal, query: WakeupQuery) -> Wakeup:
+        principal.require(Scope.MEMORY_READ)
+        consumer, budget = query.consumer_id or principal.subject, min(query.budget_bytes, MAX_WAKEUP_BYTES)
+        excerpt, paging = budget // 32, Paging(limit=_ITEMS)
+        with self._catalog.read() as db:
+            profile = self._history.recall(db, principal, paging, [f"profile:{principal.subject}"])
+            unread = self._inbox.unread(db, principal, consumer, _ITEMS + 1)
+            recent = self._history.recall(db, principal, paging)
+            offered: dict[str, Iterator[WakeupItem]] = {
+                "profile": (WakeupItem(note=_preview(item.note, excerpt)) for item in profile),
+                "inbox": (WakeupItem(note=_preview(item.note, excerpt), reasons=item.reasons) for item in unread),
+                "recent": (WakeupItem(note=_preview(item.note, excerpt // 4)) for item in recent),
+                "activeTasks": itertools.chain(),
+            }
+            sections = {kind: WakeupSection(kind=kind, items=[], has_more=False) for kind in offered}
+            envelope = Wakeup(
+                consumer_id=consumer, sections=list(sections.values()), truncated=False, next_action="read-inbox"
+            )
+            _fill(envelope, offered, budget)
+        cut = any(item.note and item.note.excerpt for section in envelope.sections for item in section.items)
+        envelope.truncated = cut or any(section.has_more for section in envelope.sections)
+        if not (sections["inbox"].items or sections["inbox"].has_more):
+            envelope.next_action = "none"
+        return envelope

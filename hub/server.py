@@ -1,0 +1,96 @@
+"""Running a hub: listening, telling clients where, and stopping in good order."""
+
+import asyncio
+import errno
+import logging
+import os
+import signal
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+from yarl import URL
+
+from hub.logs import protocol_log
+from hub.settings import Settings
+from hub.web.app import make_app
+from hub.wiring import Hub, open_hub
+from ingest import disk
+from sheaf.errors import ErrorCode, SheafError
+
+log = logging.getLogger(__name__)
+
+# Threads mostly wait, on the disk or for the catalog, so there are many more than cores.
+_THREADS = 48
+# How long a request that is under way may go on once the hub is told to stop.
+_DRAIN_SECONDS = 5
+
+
+@asynccontextmanager
+async def listening(hub: Hub) -> AsyncIterator[str]:
+    """Serve requests and do the background work. Gives the address."""
+    settings = hub.settings
+    if hub.tokens.ensure_operator(hub.state.token):
+        log.info("Wrote the operator's token to %s in the state folder.", hub.state.token.name)
+    runner = web.AppRunner(
+        make_app(hub),
+        logger=protocol_log(),
+        access_log=None,
+        # Bytes are stored as they were sent, and a request is seen through even if its sender goes away.
+        auto_decompress=False,
+        handler_cancellation=False,
+        keepalive_timeout=75,
+        shutdown_timeout=_DRAIN_SECONDS,
+        read_bufsize=1 << 19,
+        max_line_size=32_768,
+        max_field_size=16_384,
+    )
+    await runner.setup()
+    try:
+        url = await _bind(runner, settings)
+    except BaseException:
+        await runner.cleanup()
+        raise
+    background = asyncio.create_task(hub.run())
+    # A hub whose background work has died would take uploads and never read them.
+    owner = asyncio.current_task()
+    background.add_done_callback(lambda task: task.cancelled() or (owner and owner.cancel()))
+    try:
+        disk.write_file(hub.state.url, f"{url}\n".encode())
+        yield url
+    finally:
+        hub.state.url.unlink(missing_ok=True)
+        # The workers stop first: a job's waiters are woken, which must not be taken for the end of the job.
+        background.cancel()
+        await asyncio.wait([background])
+        hub.release_waiters()
+        await runner.cleanup()
+        if not background.cancelled():
+            background.result()
+
+
+async def _bind(runner: web.AppRunner, settings: Settings) -> str:
+    try:
+        await web.TCPSite(runner, settings.host, settings.port, backlog=1024).start()
+    except OSError as error:
+        cause = "The port is in use" if error.errno == errno.EADDRINUSE else error.strerror or str(error)
+        raise SheafError(
+            ErrorCode.UNAVAILABLE,
+            f"Cannot listen on {settings.host}:{settings.port}. {cause}. Change --host or --port.",
+        ) from None
+    host, port = runner.addresses[0][:2]
+    return str(URL.build(scheme="http", host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port=port))
+
+
+async def serve(settings: Settings, announce: Callable[[Hub, str], None]) -> None:
+    """Until SIGTERM or SIGINT."""
+    os.umask(0o077)
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, stop.set)
+    with open_hub(settings) as hub:
+        async with listening(hub) as url:
+            announce(hub, url)
+            await stop.wait()

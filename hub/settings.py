@@ -1,0 +1,64 @@
+"""Everything that an operator can set. Each is an environment variable, `SHEAF_<NAME>`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, SecretStr, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from hub.rates import parse_rate
+from sheaf._state import default_state
+from sheaf.models.derivation import Language
+from workers.document import Bounds
+from workers.pool import Engine, granted_cpus
+
+_DEFAULT = Bounds()
+_Listed = BeforeValidator(lambda value: re.findall(r"[^\s,]+", value) if isinstance(value, str) else value)
+_Joined = BeforeValidator(lambda value: value.replace("+", ",") if isinstance(value, str) else value)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SHEAF_", env_ignore_empty=True, frozen=True)
+
+    state: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+        default_factory=default_state
+    )
+    host: str = "127.0.0.1"
+    port: int = Field(default=8787, ge=0, le=65535)
+    workers: int = Field(default_factory=granted_cpus, ge=0, le=512)
+    rate_limit: str = "6000/minute"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+
+    max_artifact: ByteSize = Field(default=ByteSize(16 << 30), le=1 << 50)
+    upload_idle_hours: float = Field(default=24, gt=0, le=24 * 3650)
+
+    languages: Annotated[list[Language], NoDecode, _Listed, _Joined] = Field(
+        default=["eng"], min_length=1, max_length=8
+    )
+    ocr_engine: Engine = "auto"
+    second_opinion: bool = True
+    max_pages: int = Field(default=_DEFAULT.pages, ge=1, le=1_000_000)
+    max_text: ByteSize = Field(default=ByteSize(_DEFAULT.document_bytes), ge=1, le=1 << 30)
+    page_seconds: float = Field(default=_DEFAULT.page_seconds, gt=0, le=86_400)
+    worker_memory: ByteSize = Field(default=ByteSize(_DEFAULT.memory_bytes), ge=256 << 20, le=1 << 50)
+
+    semantic: bool = False
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    qdrant_url: str | None = None
+    qdrant_api_key: SecretStr | None = None
+
+    @field_validator("rate_limit")
+    @classmethod
+    def _is_a_rate(cls, text: str) -> str:
+        parse_rate(text)
+        return text
+
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds(
+            pages=self.max_pages,
+            document_bytes=self.max_text,
+            page_seconds=self.page_seconds,
+            memory_bytes=self.worker_memory,
+        )

@@ -1,0 +1,1 @@
+"""The HTTP door. A handler parses, calls one typed function and renders."""

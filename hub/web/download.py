@@ -1,0 +1,58 @@
+"""Sending a blob, whole or in part, as something that a browser saves and never runs."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+import aiofiles
+from aiohttp import hdrs, web
+
+from hub.web.failures import envelope
+from ingest.records import ArtifactRecord
+from sheaf.errors import ErrorCode, SheafError
+
+_BLOCK = 1 << 20
+
+
+def _disposition(artifact: ArtifactRecord) -> str:
+    name = re.sub(r"[\x00-\x1f\x7f/\\]", "_", artifact.filename or artifact.id)
+    plain = re.sub(r"[^A-Za-z0-9 ._()+-]", "_", name)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
+
+
+def _wanted(request: web.Request, size: int, etag: str) -> range | None:
+    """None for the whole, which is also the answer to a Range that is malformed, or has several parts."""
+    if hdrs.RANGE not in request.headers or request.headers.get(hdrs.IF_RANGE, etag) != etag:
+        return None
+    try:
+        return range(size)[request.http_range]
+    except ValueError:
+        return None
+
+
+async def send_blob(request: web.Request, artifact: ArtifactRecord, path: Path) -> web.StreamResponse:
+    etag = f'"{artifact.sha256}"'
+    # A cache may keep the bytes, but must ask each time, and so pass the ACL.
+    headers = {hdrs.ETAG: etag, hdrs.ACCEPT_RANGES: "bytes", hdrs.CACHE_CONTROL: "private, no-cache"}
+    if any(known.value in (artifact.sha256, "*") for known in request.if_none_match or ()):
+        return web.Response(status=304, headers=headers)
+    part = _wanted(request, artifact.size, etag)
+    if part is not None and not part:
+        refusal = envelope(SheafError(ErrorCode.RANGE_NOT_SATISFIABLE, f"The artifact has only {artifact.size} bytes."))
+        refusal.headers[hdrs.CONTENT_RANGE] = f"bytes */{artifact.size}"
+        return refusal
+    response = web.StreamResponse(status=206 if part else 200, headers=headers)
+    if part:
+        response.headers[hdrs.CONTENT_RANGE] = f"bytes {part[0]}-{part[-1]}/{artifact.size}"
+    part = part or range(artifact.size)
+    response.content_type, response.content_length = artifact.media_type, len(part)
+    response.headers[hdrs.CONTENT_DISPOSITION] = _disposition(artifact)
+    response.headers["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    async with aiofiles.open(path, "rb") as file:
+        await file.seek(part.start)
+        with suppress(ConnectionError):
+            await response.prepare(request)
+            for offset in part[::_BLOCK] if request.method != hdrs.METH_HEAD else ():
+                await response.write(await file.read(min(_BLOCK, part.stop - offset)))
+    return response

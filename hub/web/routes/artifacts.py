@@ -1,0 +1,57 @@
+"""Manifests, their ACL, their bytes and their text."""
+
+from aiohttp import web
+
+from hub.web.download import send_blob
+from hub.web.routing import Routes
+from hub.wiring import Hub
+from ingest.access import Principal
+from ingest.threads import offload
+from sheaf.models import ArtifactList, Manifest, PolicyRequest, Text
+from sheaf.models._base import Paging
+from sheaf.models.derivation import TextQuery
+
+routes = Routes()
+_ARTIFACT = "/v1/artifacts/{artifact_id}"
+
+
+@routes.add("GET", "/v1/artifacts", "/v1/artifacts/")
+def list_artifacts(hub: Hub, caller: Principal, query: Paging) -> ArtifactList:
+    """List the artifacts that the caller may read, newest first."""
+    return hub.artifacts.list_readable(caller, query)
+
+
+@routes.add("GET", _ARTIFACT)
+def get_artifact(hub: Hub, caller: Principal, artifact_id: str) -> Manifest:
+    """Show a manifest."""
+    return hub.artifacts.get(caller, artifact_id)
+
+
+@routes.add("GET", _ARTIFACT + "/content", statuses=(200, 206, 304))
+async def get_content(hub: Hub, caller: Principal, artifact_id: str, request: web.Request) -> web.StreamResponse:
+    """Download the bytes, or a range of them."""
+    return await send_blob(request, *await offload(hub.artifacts.content, caller, artifact_id))
+
+
+@routes.add("GET", _ARTIFACT + "/text")
+def get_text(hub: Hub, caller: Principal, artifact_id: str, query: TextQuery) -> Text:
+    """Read the derived text, in whole pages. It is untrusted data."""
+    return hub.texts.read(caller, artifact_id, query)
+
+
+@routes.add("POST", _ARTIFACT + "/policy")
+def set_policy(hub: Hub, caller: Principal, artifact_id: str, body: PolicyRequest) -> Manifest:
+    """Replace the ACL, for every request that starts after this one."""
+    return hub.artifacts.set_policy(caller, artifact_id, body)
+
+
+@routes.add("DELETE", _ARTIFACT, statuses=(204,))
+def trash_artifact(hub: Hub, caller: Principal, artifact_id: str) -> None:
+    """Move an artifact to the trash, and its text with it."""
+    hub.artifacts.trash(caller, artifact_id)
+
+
+@routes.add("POST", _ARTIFACT + "/restore")
+def restore_artifact(hub: Hub, caller: Principal, artifact_id: str) -> Manifest:
+    """Take an artifact out of the trash."""
+    return hub.artifacts.restore(caller, artifact_id)

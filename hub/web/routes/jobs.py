@@ -1,0 +1,54 @@
+"""Derivation jobs."""
+
+from aiohttp import web
+
+from hub.web.routing import Reply, Routes, authenticate
+from hub.wiring import Hub
+from ingest.access import Principal
+from ingest.threads import offload
+from sheaf.models import DeriveRequest, Job, JobList
+from sheaf.models.derivation import JobQuery, WaitQuery
+
+routes = Routes()
+_JOB = "/v1/derivations/{job_id}"
+
+
+async def _after_waiting(hub: Hub, request: web.Request, job: Job, seconds: float) -> Job:
+    if job.status.ended or not seconds:
+        return job
+    await hub.jobs.wait(job.job_id, seconds)
+    # Asked anew, for the token or the ACL may have changed meanwhile.
+    return await offload(hub.jobs.get, await authenticate(request), job.job_id)
+
+
+@routes.add("POST", "/v1/artifacts/{artifact_id}/derive", statuses=(202, 200))
+async def derive(
+    hub: Hub, caller: Principal, artifact_id: str, query: WaitQuery, body: DeriveRequest, request: web.Request
+) -> Reply[Job]:
+    """Read an artifact with these options. The old text is served until the new is whole."""
+    job = await _after_waiting(hub, request, await offload(hub.jobs.derive, caller, artifact_id, body), query.wait)
+    return Reply(job, 200 if job.status.ended else 202)
+
+
+@routes.add("GET", "/v1/derivations")
+def list_jobs(hub: Hub, caller: Principal, query: JobQuery) -> JobList:
+    """List the jobs of artifacts that the caller may read, newest first."""
+    return hub.jobs.list_readable(caller, query)
+
+
+@routes.add("GET", _JOB)
+async def get_job(hub: Hub, caller: Principal, job_id: str, query: WaitQuery, request: web.Request) -> Job:
+    """Show a job, at once or when it ends."""
+    return await _after_waiting(hub, request, await offload(hub.jobs.get, caller, job_id), query.wait)
+
+
+@routes.add("POST", _JOB + "/cancel")
+def cancel_job(hub: Hub, caller: Principal, job_id: str) -> Job:
+    """Stop a job."""
+    return hub.jobs.cancel(caller, job_id)
+
+
+@routes.add("POST", _JOB + "/purge")
+def purge_job(hub: Hub, caller: Principal, job_id: str) -> Job:
+    """Remove a job's text, and keep its source."""
+    return hub.publisher.purge(caller, job_id)

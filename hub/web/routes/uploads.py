@@ -1,0 +1,113 @@
+"""The three ways to send bytes: in chunks, raw, and as base64."""
+
+from typing import Annotated
+from urllib.parse import unquote_to_bytes
+
+from aiohttp import hdrs, web
+from pydantic import BeforeValidator, Field
+
+from hub.web.parsing import decode_base64, stream
+from hub.web.routing import Reply, Routes
+from hub.wiring import Hub
+from ingest.access import PRIVATE, Principal
+from ingest.uploads.intake import in_one_piece
+from ingest.uploads.ledger import Landing
+from sheaf.models import (
+    ArtifactFields,
+    ChunkReceipt,
+    Commit,
+    CommitRequest,
+    InlineUpload,
+    Manifest,
+    Upload,
+    UploadList,
+    UploadRequest,
+)
+from sheaf.models._base import Digest, Model, Paging, Visibility
+from sheaf.models.artifacts import Filename, MediaType
+
+routes = Routes()
+_UPLOAD = "/v1/artifacts/chunks/{upload_id}"
+
+
+def _percent_decoded(text: str) -> str:
+    try:
+        return unquote_to_bytes(text.encode(errors="surrogateescape")).decode()
+    except UnicodeDecodeError:
+        raise ValueError("the name must be percent-encoded UTF-8") from None
+
+
+class ChunkHeaders(Model):
+    sha256: Digest | None = Field(default=None, alias="X-Chunk-SHA256")
+
+
+class RawHeaders(Model):
+    sha256: Digest | None = Field(default=None, alias="X-Artifact-SHA256")
+    filename: Annotated[Filename, BeforeValidator(_percent_decoded)] | None = Field(
+        default=None, alias="X-Artifact-Filename"
+    )
+    visibility: Visibility = Field(default=PRIVATE, alias="X-Artifact-Visibility")
+    media_type: MediaType | None = Field(default=None, alias=str(hdrs.CONTENT_TYPE))
+
+
+def _landed(landing: Landing) -> Reply[Manifest]:
+    return Reply(landing.manifest, 201 if landing.created else 200)
+
+
+@routes.add("POST", "/v1/artifacts/chunks", statuses=(201, 200))
+def begin_upload(hub: Hub, caller: Principal, body: UploadRequest) -> Reply[Upload]:
+    """Begin a chunked upload, or find the caller's own earlier one."""
+    upload, created = hub.uploads.begin(caller, body)
+    return Reply(upload, 201 if created else 200)
+
+
+@routes.add("GET", "/v1/artifacts/chunks")
+def list_uploads(hub: Hub, caller: Principal, query: Paging) -> UploadList:
+    """List the caller's pending uploads."""
+    return hub.uploads.list_pending(caller, query)
+
+
+@routes.add("GET", _UPLOAD)
+def get_upload(hub: Hub, caller: Principal, upload_id: str) -> Upload:
+    """Show an upload, with the chunks that it lacks."""
+    return hub.uploads.get(caller, upload_id)
+
+
+@routes.add("POST", _UPLOAD + "/commit")
+def commit_upload(hub: Hub, caller: Principal, upload_id: str, body: CommitRequest) -> Commit:
+    """Verify an upload and make it an artifact."""
+    return hub.uploads.commit(caller, upload_id, body.sha256)
+
+
+@routes.add("POST", _UPLOAD + "/cancel")
+def cancel_upload(hub: Hub, caller: Principal, upload_id: str) -> Upload:
+    """Give an upload up, and free its space."""
+    return hub.uploads.cancel(caller, upload_id)
+
+
+@routes.add("PUT", _UPLOAD + "/{index}", counted=False)
+async def put_chunk(
+    hub: Hub, caller: Principal, upload_id: str, index: int, headers: ChunkHeaders, request: web.Request
+) -> ChunkReceipt:
+    """Send one chunk. It is on disk when the reply comes."""
+    return await hub.intake.chunk(caller, upload_id, index, stream(request), request.content_length, headers.sha256)
+
+
+@routes.add("DELETE", _UPLOAD + "/{index}", statuses=(204,))
+def delete_chunk(hub: Hub, caller: Principal, upload_id: str, index: int) -> None:
+    """Take a chunk back, to send it anew."""
+    hub.uploads.forget(caller, upload_id, index)
+
+
+@routes.add("PUT", "/v1/artifacts/raw", statuses=(201, 200))
+async def put_raw(hub: Hub, caller: Principal, headers: RawHeaders, request: web.Request) -> Reply[Manifest]:
+    """Store the body as an artifact."""
+    fields = ArtifactFields(filename=headers.filename, media_type=headers.media_type, visibility=headers.visibility)
+    return _landed(await hub.intake.whole(caller, fields, stream(request), request.content_length, headers.sha256))
+
+
+@routes.add("POST", "/v1/artifacts", "/v1/artifacts/", statuses=(201, 200))
+async def post_inline(hub: Hub, caller: Principal, body: InlineUpload) -> Reply[Manifest]:
+    """Store a small file that is given as base64."""
+    data = decode_base64(body.content_base64, "contentBase64")
+    return _landed(await hub.intake.whole(caller, body, in_one_piece(data), len(data), body.sha256))

@@ -1,0 +1,113 @@
+"""The route table. A handler's signature says what it takes and gives, for serving and for OpenAPI alike.
+
+Its parameters are filled by name: `hub`; `caller` (without it the route needs no token); `body`, `query` and
+`headers` (models); `request`; and the path's own. A handler that is not `async` runs in a thread.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar, get_type_hints
+
+from aiohttp import hdrs, web
+from pydantic import BaseModel
+
+from hub.web import parsing
+from hub.wiring import Hub
+from ingest.access import Principal
+from ingest.threads import offload
+from sheaf.errors import ErrorCode, SheafError
+
+M = TypeVar("M", bound=BaseModel)
+H = TypeVar("H", bound=Callable[..., Any])
+
+HUB = web.AppKey("hub", Hub)
+
+
+@dataclass(frozen=True)
+class Reply(Generic[M]):
+    """For a route with more than one status of success."""
+
+    model: M
+    status: int
+
+
+def render(model: BaseModel, status: int = 200) -> web.Response:
+    return web.Response(body=model.model_dump_json().encode(), status=status, content_type="application/json")
+
+
+async def authenticate(request: web.Request) -> Principal:
+    scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise SheafError(ErrorCode.AUTH_REQUIRED, "Send a token, as `Authorization: Bearer <token>`.")
+    return await offload(request.app[HUB].tokens.authenticate, token.strip())
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    handler: Callable[..., Any]
+    statuses: tuple[int, ...]
+    # Whether a request counts towards its principal's rate limit.
+    counted: bool
+    hints: dict[str, Any]
+
+    async def serve(self, request: web.Request) -> web.StreamResponse:
+        hub = request.app[HUB]
+        given: dict[str, Any] = {"hub": hub, "request": request}
+        if "caller" in self.hints:
+            given["caller"] = await authenticate(request)
+            if self.counted:
+                hub.rates.count(given["caller"].subject)
+        for name, text in request.match_info.items():
+            given[name] = _path_value(name, text, self.hints[name])
+        if "query" in self.hints:
+            given["query"] = parsing.from_query(self.hints["query"], request)
+        if "headers" in self.hints:
+            given["headers"] = parsing.from_headers(self.hints["headers"], request)
+        if "body" in self.hints:
+            given["body"] = await offload(parsing.from_body, self.hints["body"], await parsing.json_bytes(request))
+        arguments = {name: value for name, value in given.items() if name in self.hints}
+        if inspect.iscoroutinefunction(self.handler):
+            return self._render(await self.handler(**arguments))
+        return await offload(lambda: self._render(self.handler(**arguments)))
+
+    def _render(self, result: object) -> web.StreamResponse:
+        match result:
+            case Reply():
+                return render(result.model, result.status)
+            case BaseModel():
+                return render(result, self.statuses[0])
+            case web.StreamResponse():
+                return result
+        return web.Response(status=204)
+
+
+def _path_value(name: str, text: str, kind: type) -> str | int:
+    if kind is not int:
+        # No id holds what a database would refuse.
+        return text if text.isascii() and text.isprintable() else "?"
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise parsing.invalid(name, f"{name} must be a whole number, from 0.")
+    return int(text)
+
+
+@dataclass
+class Routes:
+    """Routes match in the order in which they are added."""
+
+    _routes: list[Route] = field(default_factory=list)
+
+    def add(
+        self, method: str, *paths: str, statuses: tuple[int, ...] = (200,), counted: bool = True
+    ) -> Callable[[H], H]:
+        def register(handler: H) -> H:
+            hints = get_type_hints(handler)
+            self._routes += [Route(method, path, handler, statuses, counted, hints) for path in paths]
+            return handler
+
+        return register
+
+    def __iter__(self) -> Iterator[Route]:
+        return iter(self._routes)

@@ -1,0 +1,118 @@
+"""The one place where the parts are put together."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import timedelta
+
+from hub.memory.authored import Authored
+from hub.memory.facts import NoteFacts
+from hub.memory.files import NoteFiles
+from hub.memory.folder import Folder
+from hub.memory.gate import Gate
+from hub.memory.graph import Links
+from hub.memory.inbox import Inbox
+from hub.memory.publisher import Publisher
+from hub.memory.registry import Registry
+from hub.memory.search.follower import Follower
+from hub.memory.search.keyword import KeywordIndex
+from hub.memory.search.service import Search
+from hub.memory.text import Texts
+from hub.memory.timeline import History
+from hub.memory.wakeup import Wakeups
+from hub.rates import Rates
+from hub.settings import Settings
+from hub.state import State
+from hub.tokens import Tokens
+from ingest.artifacts import Artifacts
+from ingest.blobs import Blobs
+from ingest.catalog import Catalog
+from ingest.catalog.changes import ChangeLog
+from ingest.clock import Clock, now
+from ingest.derivation.jobs import Jobs
+from ingest.derivation.queue import Queue
+from ingest.derivation.scheduler import Scheduler
+from ingest.threads import offload, persist
+from ingest.uploads.intake import Intake
+from ingest.uploads.ledger import UploadLimits, Uploads
+from ingest.uploads.staging import Staging
+from workers.pool import Pool
+from workers.sandbox import Sandbox
+
+_SWEEP_SECONDS = 60
+
+
+class Hub:
+    """Making one blocks. Use `open_hub`."""
+
+    def __init__(self, settings: Settings, state: State, closers: ExitStack, clock: Clock, worker_module: str) -> None:
+        self.settings = settings
+        self.state = state
+        self.catalog = catalog = closers.enter_context(closing(Catalog(state.catalog)))
+        self.tokens = Tokens(catalog, clock)
+        self.rates = Rates(settings.rate_limit)
+        changes, bounds = ChangeLog(), settings.bounds
+
+        sandboxes = [Sandbox(state.scratch / str(number), bounds, worker_module) for number in range(settings.workers)]
+        self.pool = Pool(sandboxes, settings.ocr_engine, settings.second_opinion)
+        self.jobs = Jobs(catalog, self.pool, settings.languages, clock)
+        blobs, staging = Blobs(state.blobs), Staging(state.staging)
+        self.artifacts = Artifacts(catalog, blobs, self.jobs, changes, clock)
+        limits = UploadLimits(settings.max_artifact, timedelta(hours=settings.upload_idle_hours))
+        self.uploads = Uploads(catalog, staging, blobs, self.artifacts, limits, clock)
+        self.intake = Intake(self.uploads, staging)
+
+        files = NoteFiles(state.notes)
+        gate = Gate(files)
+        self.registry = Registry(catalog, files, changes)
+        index = KeywordIndex(state.index)
+        self.keywords = closers.enter_context(closing(Follower(catalog, files, changes, index)))
+        self.search = Search(catalog, gate, index, self.keywords, None, clock)
+        self.texts = Texts(catalog, gate)
+        self.authored = Authored(catalog, files, self.registry, gate, clock)
+        self.history = History(catalog, gate)
+        self.inbox = Inbox(catalog, gate)
+        self.links = Links(catalog, gate)
+        self.wakeups = Wakeups(catalog, self.inbox, self.history)
+        self.facts = NoteFacts(catalog, gate, self.links, self.keywords, None)
+        self.folder = Folder(catalog, files, self.registry, clock)
+
+        self.publisher = Publisher(catalog, self.jobs, files, self.registry, self.keywords, bounds, clock)
+        queue = Queue(catalog, self.jobs, self.pool, bounds, clock)
+        self._scheduler = Scheduler(queue, self.jobs, self.pool, blobs, bounds, self.publisher.publish)
+
+    @property
+    def not_ready(self) -> str | None:
+        """Why a search would miss something just now."""
+        if not self.folder.scanned:
+            return "The notes folder is being read."
+        return None if self.keywords.caught_up else "The search index is being built."
+
+    async def run(self) -> None:
+        """The background work, until cancelled."""
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for work in (self._scheduler.run(), self.keywords.run(), self.folder.run(), self._sweep()):
+                    tasks.create_task(work)
+        finally:
+            await self.intake.close()
+
+    def release_waiters(self) -> None:
+        """The hub is stopping, so whoever waits for news is answered now."""
+        self.jobs.ended.close()
+
+    async def _sweep(self) -> None:
+        while True:
+            await persist("sweep the uploads", lambda: offload(self.uploads.sweep))
+            await asyncio.sleep(_SWEEP_SECONDS)
+
+
+@contextmanager
+def open_hub(settings: Settings, clock: Clock = now, worker_module: str = "workers.child") -> Iterator[Hub]:
+    """Lock the state folder, and clear away what a crash has left."""
+    state = State(settings.state)
+    with state.locked(), ExitStack() as closers:
+        hub = Hub(settings, state, closers, clock, worker_module)
+        hub.uploads.recover()
+        hub.registry.recover()
+        yield hub

@@ -1,0 +1,245 @@
+"""The first format."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "artifacts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("filename", sa.Text()),
+        sa.Column("media_type", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text()),
+        sa.Column("verified", sa.Boolean(), nullable=False),
+        sa.Column("visibility", sa.Text(), nullable=False),
+        sa.Column("policy_revision", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("trashed_at", sa.BigInteger()),
+        sa.Column("job_id", sa.Text()),
+        sa.Column("served_job_id", sa.Text()),
+        sa.PrimaryKeyConstraint("id", name="artifacts_pk"),
+    )
+    op.create_index("artifacts_by_created_at_id", "artifacts", ["created_at", "id"])
+    op.create_index("artifacts_by_sha256_owner", "artifacts", ["sha256", "owner"])
+    op.create_table(
+        "changes",
+        sa.Column("seq", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("artifact_id", sa.Text()),
+        sa.PrimaryKeyConstraint("seq", name="changes_pk"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("changes_by_note_id", "changes", ["note_id"], unique=True)
+    op.create_table(
+        "consumers",
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("consumer", sa.Text(), nullable=False),
+        sa.Column("high", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("recipient", "consumer", name="consumers_pk"),
+    )
+    op.create_table(
+        "facts",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="facts_pk"),
+    )
+    op.create_table(
+        "holes",
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("consumer", sa.Text(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("recipient", "consumer", "number", name="holes_pk"),
+    )
+    op.create_table(
+        "rejects",
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("stamp", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("path", name="rejects_pk"),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("scopes", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("id", name="tokens_pk"),
+    )
+    op.create_index("tokens_by_digest", "tokens", ["digest"], unique=True)
+    op.create_table(
+        "uploads",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("chunk_size", sa.BigInteger(), nullable=False),
+        sa.Column("sha256", sa.Text()),
+        sa.Column("fields", sa.Text(), nullable=False),
+        sa.Column("sealed", sa.Boolean(), nullable=False),
+        sa.Column("verified", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.Column("artifact_id", sa.Text()),
+        sa.PrimaryKeyConstraint("id", name="uploads_pk"),
+    )
+    op.create_index("uploads_by_owner_sha256", "uploads", ["owner", "sha256"])
+    op.create_index("uploads_by_status_expires_at", "uploads", ["status", "expires_at"])
+    op.create_table(
+        "chunks",
+        sa.Column("upload_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["upload_id"], ["uploads.id"], name="chunks_upload_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("upload_id", "number", name="chunks_pk"),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("artifact_id", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("languages", sa.Text(), nullable=False),
+        sa.Column("ocr", sa.Text(), nullable=False),
+        sa.Column("turn", sa.BigInteger()),
+        sa.Column("title", sa.Text()),
+        sa.Column("pages_total", sa.Integer()),
+        sa.Column("last_page", sa.Integer()),
+        sa.Column("cut_by", sa.Text()),
+        sa.Column("pages_done", sa.Integer(), nullable=False),
+        sa.Column("note_ids", sa.JSON(), nullable=False),
+        sa.Column("problems", sa.JSON(), nullable=False),
+        sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.Column("error_code", sa.Text()),
+        sa.Column("message", sa.Text()),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name="jobs_artifact_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="jobs_pk"),
+    )
+    op.create_index("jobs_by_artifact_id", "jobs", ["artifact_id"])
+    op.create_index("jobs_by_created_at_id", "jobs", ["created_at", "id"])
+    op.create_index(
+        "jobs_in_queue",
+        "jobs",
+        ["owner", "turn", "languages"],
+        sqlite_where=sa.text("turn IS NOT NULL"),
+        postgresql_where=sa.text("turn IS NOT NULL"),
+    )
+    op.create_table(
+        "readers",
+        sa.Column("artifact_id", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name="readers_artifact_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("artifact_id", "subject", name="readers_pk"),
+    )
+    op.create_table(
+        "drafts",
+        sa.Column("job_id", sa.Text(), nullable=False),
+        sa.Column("page", sa.Integer(), nullable=False),
+        sa.Column("final", sa.Boolean(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("reading", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="drafts_job_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "page", name="drafts_pk"),
+    )
+    op.create_index("drafts_by_job_id_page_final_size", "drafts", ["job_id", "page", "final", "size"])
+    op.create_table(
+        "notes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("stamp", sa.Text()),
+        sa.Column("artifact_id", sa.Text()),
+        sa.Column("job_id", sa.Text()),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("visibility", sa.Text(), nullable=False),
+        sa.Column("recorded_at", sa.BigInteger(), nullable=False),
+        sa.Column("supersedes", sa.Text()),
+        sa.Column("trashed_at", sa.BigInteger()),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name="notes_artifact_id_fk"),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="notes_job_id_fk"),
+        sa.PrimaryKeyConstraint("id", name="notes_pk"),
+    )
+    op.create_index("notes_by_artifact_id_job_id", "notes", ["artifact_id", "job_id"])
+    op.create_index("notes_by_author_recorded_at_id", "notes", ["author", "recorded_at", "id"])
+    op.create_index("notes_by_path", "notes", ["path"])
+    op.create_index("notes_by_recorded_at_id", "notes", ["recorded_at", "id"])
+    op.create_index("notes_by_supersedes", "notes", ["supersedes"])
+    op.create_index("notes_by_visibility_recorded_at_id", "notes", ["visibility", "recorded_at", "id"])
+    op.create_table(
+        "units",
+        sa.Column("job_id", sa.Text(), nullable=False),
+        sa.Column("ocr", sa.Boolean(), nullable=False),
+        sa.Column("first", sa.Integer(), nullable=False),
+        sa.Column("last", sa.Integer(), nullable=False),
+        sa.Column("attempt", sa.Text()),
+        sa.Column("strikes", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="units_job_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "ocr", "first", name="units_pk"),
+    )
+    op.create_table(
+        "deliveries",
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("reasons", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], name="deliveries_note_id_fk"),
+        sa.PrimaryKeyConstraint("recipient", "number", name="deliveries_pk"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("deliveries_by_note_id_recipient", "deliveries", ["note_id", "recipient"], unique=True)
+    op.create_table(
+        "edges",
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("recorded_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], name="edges_note_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("note_id", "type", "target", name="edges_pk"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("edges_by_target_recorded_at_note_id", "edges", ["target", "recorded_at", "note_id"])
+    op.create_table(
+        "facets",
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("facet", sa.Text(), nullable=False),
+        sa.Column("recorded_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], name="facets_note_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("note_id", "facet", name="facets_pk"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("facets_by_facet_recorded_at_note_id", "facets", ["facet", "recorded_at", "note_id"])
+    op.create_table(
+        "pages",
+        sa.Column("job_id", sa.Text(), nullable=False),
+        sa.Column("page", sa.Integer(), nullable=False),
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text()),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Float()),
+        sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.Column("hidden_text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="pages_job_id_fk", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], name="pages_note_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "page", name="pages_pk"),
+    )
+    op.create_index("pages_by_note_id", "pages", ["note_id"])
+    op.create_table(
+        "receipts",
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], name="receipts_note_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("subject", "key", name="receipts_pk"),
+    )
+    op.create_index("receipts_by_note_id", "receipts", ["note_id"])
