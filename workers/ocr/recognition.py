@@ -108,8 +108,9 @@ def _in_columns(transcript: Transcript) -> Transcript:
 
 def _conclude(best: _Attempt) -> Recognition:
     transcript = best.transcript
-    if transcript.confidence < _LEGIBLE and best.view.found.letters < _SOME_LETTERS:
+    has_print, is_long = best.view.found.letters >= _SOME_LETTERS, transcript.length > _SOME_LETTERS
+    if transcript.confidence < _LEGIBLE and not (has_print and is_long):
         # Specks and photographs are read as stray letters. Much of that, though, may be handwriting.
-        return Recognition(Transcript(), doubtful=transcript.length > _SOME_LETTERS)
+        return Recognition(Transcript(), doubtful=has_print or is_long)
     doubtful = transcript.confidence < _TRUSTED or best.coverage < _TRUSTED_COVERAGE
     return Recognition(transcript.moved(best.view.to_source), doubtful, best.view.angle)

@@ -20,8 +20,6 @@ _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _UNKNOWN_LETTER = regex.compile(r"(?V1)[[\p{L}--[\p{Latin}\p{Han}\p{Hiragana}\p{Katakana}\p{Common}]]\u1ea0-\u1ef9]")
 _KNOWN_LANGUAGES = {"eng", "fra", "deu", "spa", "ita", "por", "nld", "chi_sim", "chi_tra", "jpn"}
 _CONVINCING = 0.92
-# Finding the lines takes memory in step with the picture's area, so that is done on a small copy.
-_DETECTION_PIXELS = 1_500_000
 
 
 def improve(picture: Image.Image, first: Transcript, languages: Iterable[str]) -> Transcript | None:

@@ -104,8 +104,9 @@ class ImageDocument:
 
     def _picture(self) -> tuple[Image.Image, bool]:
         """The present frame in grey, upright and with square pixels, and whether it had to shrink."""
-        # Opened anew, so that the decoded pixels do not stay in memory with the document.
-        with Image.open(self._path, formats=_FORMATS) as image:
+        # Opened anew, so that the decoded pixels do not stay in memory with the document. Given a path and not a file,
+        # Pillow would map an uncompressed TIFF, and scramble one that is stored on its side.
+        with self._path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
             image.seek(self._image.tell())
             across, down = _stretch(image)
             width, height = image.width * across, image.height * down

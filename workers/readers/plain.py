@@ -1,11 +1,12 @@
 """Plain text, cut into pages."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import charset_normalizer
 
-from workers.document import Bounds, Fault, OcrSetup, Outline, Reading, Unreadable
+from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
 from workers.readers.characters import clean, finish
 
 PAGE_CHARACTERS = 4000
@@ -15,6 +16,7 @@ _ENCODINGS = [
     *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949, 950, 866)),
     *("gb18030", "euc_jp", "iso2022_jp", "koi8_r", "iso8859_2"),
 ]
+_TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]*[mK]")
 
 
 class PlainDocument:
@@ -22,14 +24,19 @@ class PlainDocument:
         with path.open("rb") as file:
             data = file.read(bounds.document_bytes + 1)
         cut = len(data) > bounds.document_bytes
-        match = charset_normalizer.from_bytes(_whole_characters(data) if cut else data, cp_isolation=_ENCODINGS).best()
+        data = _whole_characters(data) if cut else data
+        # Larger samples than the default, or the few accents of an English text would be passed over.
+        match = charset_normalizer.from_bytes(data, steps=10, chunk_size=4096, cp_isolation=_ENCODINGS).best()
         if match is None:
             raise Unreadable(Fault.MALFORMED_DOCUMENT, "The file is not text in a known encoding. Save it as UTF-8.")
-        self._pages = list(_paginate(clean(str(match))))
+        self._guessed = not match.encoding.startswith(("ascii", "utf"))
+        self._pages = list(_paginate(clean(_TERMINAL_COLOUR.sub("", str(match)))))
         self.outline = Outline(page_count=len(self._pages), cut=cut)
 
     def read(self, page: int) -> Reading:
-        return finish(Reading(page=page, text=self._pages[page - 1]))
+        text = self._pages[page - 1]
+        warnings = [PageWarning.ENCODING_GUESSED] if self._guessed and not text.isascii() else []
+        return finish(Reading(page=page, text=text, warnings=warnings))
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
         return self.read(page)

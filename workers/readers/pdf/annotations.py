@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ctypes import c_float
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -88,6 +89,8 @@ def _field(form: Any, widget: Any) -> str:
     if kind < 0:
         # Merging or splitting PDFs often leaves the fields without their form.
         label, value = _entry(widget, b"TU") or _entry(widget, b"T"), _entry(widget, b"V")
+        raw.FPDFAnnot_GetNumberValue(widget, b"Ff", flags := c_float())
+        value = "" if int(flags.value) & _MASKED else value
     else:
         label = wide_string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
         label = label or wide_string(raw.FPDFAnnot_GetFormFieldName, form, widget)

@@ -4,7 +4,7 @@ These twins of pypdfium2's bindings check no argument and keep the interpreter's
 Pass them only a `Handle`, an int, or the result of `byref`.
 """
 
-from ctypes import PYFUNCTYPE, Array, byref, c_int, c_uint, c_ushort, c_void_p, cast, sizeof
+from ctypes import PYFUNCTYPE, Array, byref, c_float, c_int, c_uint, c_ushort, c_void_p, cast, sizeof
 from typing import Any
 
 from pypdfium2 import raw
@@ -68,6 +68,7 @@ clip_path_count = _lean(raw.FPDFClipPath_CountPaths)
 clip_segment_count = _lean(raw.FPDFClipPath_CountPathSegments)
 clip_segment = _lean(raw.FPDFClipPath_GetPathSegment, Handle)
 character = _lean(raw.FPDFText_GetUnicode, c_uint)
+character_angle = _lean(raw.FPDFText_GetCharAngle, c_float)
 character_box = _lean(raw.FPDFText_GetLooseCharBox)
 character_object = _lean(raw.FPDFText_GetTextObject, c_void_p)
 is_unmapped = _lean(raw.FPDFText_HasUnicodeMapError)

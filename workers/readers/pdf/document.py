@@ -88,8 +88,8 @@ def _repair(path: Path, bounds: Bounds) -> pdfium.PdfDocument:
     # pypdf's complaints quote the document.
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
-        # A trailer that points nowhere makes pypdf search the whole file.
-        ended = data[max(data.find(b"%PDF-"), 0) :] + b"\ntrailer\n<<>>\nstartxref\n1\n%%EOF\n"
+        # A trailer that points nowhere makes pypdf search the whole file, and /Size objects for its root.
+        ended = data[max(data.find(b"%PDF-"), 0) :] + b"\ntrailer\n<</Size 10000>>\nstartxref\n1\n%%EOF\n"
         writer = pypdf.PdfWriter(clone_from=pypdf.PdfReader(io.BytesIO(ended)))
         writer.write(repaired := io.BytesIO())
         return pdfium.PdfDocument(repaired.getvalue())

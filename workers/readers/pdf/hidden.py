@@ -31,15 +31,24 @@ def find_unseen(survey: Survey, layer: Layer, canvas: Canvas, trust_pictures: bo
         return set()
     unseen = {token for token in layer.tokens if token.span.order in never}
     candidates = [token for token in layer.tokens if token.span.order in suspects]
-    if has_letters(candidates):
+    if _has_letters(candidates):
         blank = scene.blank(candidates, suspects)
         shown = {token.span.order for token in candidates if token not in blank}
         # The end of a line that runs out of its cell, or off the page, is an accident. It stays with the rest.
         unseen |= {token for token, cause in blank.items() if cause or token.span.order not in shown}
-    return unseen if has_letters(unseen) else set()
+    if not _has_letters(unseen):
+        return set()
+    # Of text that is drawn twice PDFium keeps the first, which may be only the shadow.
+    accounted = {token.span.order for token in layer.tokens}.union(never, suspects)
+    twins = [span.box for span in survey.spans if span.order not in accounted and span.box.area]
+    return {token for token in unseen if not any(_coincide(token.span.box, twin) for twin in twins)}
 
 
-def has_letters(tokens: Iterable[Token]) -> bool:
+def _coincide(one: Box, other: Box) -> bool:
+    return one.meets(other) and min(one.share_in(other), other.share_in(one)) > 0.6
+
+
+def _has_letters(tokens: Iterable[Token]) -> bool:
     return any(character.isalnum() for token in tokens for character in token.text)
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_float, c_ushort
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
+from statistics import mode
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -43,11 +45,26 @@ class Token:
 
 class Layer:
     def __init__(self, page: pdfium.PdfPage, survey: Survey) -> None:
+        self._survey = survey
+        self._load(page)
+        if (upright := self._upright_rotation()) not in (None, rotation := page.get_rotation()):
+            # PDFium orders text as the page is displayed, and so reverses lines that stand on their side.
+            self._text_page.close()
+            page.set_rotation(upright)
+            self._load(page)
+            page.set_rotation(rotation)
+        self.text = _as_text(self._characters).replace("\r\n", "\n")
+
+    def _load(self, page: pdfium.PdfPage) -> None:
         self._text_page = page.get_textpage()
         self._handle = c.handle_of(self._text_page.raw)
-        self._survey = survey
         self._characters = self._read_characters()
-        self.text = _as_text(self._characters).replace("\r\n", "\n")
+
+    def _upright_rotation(self) -> int | None:
+        """The rotation of the page at which most of its text is level."""
+        sample = range(0, len(self._characters), len(self._characters) // 16 + 1)
+        angles = [c.character_angle(self._handle, index) for index in sample if self._characters[index] > " "]
+        return mode(-90 * round(math.degrees(angle) / 90) % 360 for angle in angles) if angles else None
 
     def _read_characters(self) -> str:
         """One character for each of PDFium's, so that both count alike."""
@@ -95,6 +112,12 @@ class Layer:
         c.character_box(self._handle, last, other)
         lefts, tops, rights, bottoms = zip(one[:], other[:], strict=True)
         return self._survey.matrix.box(min(lefts), min(bottoms), max(rights), max(tops))
+
+    def sample_of_long_lines(self, count: int) -> Iterator[list[Box]]:
+        """The places of the words in a few lines that are long enough to cross a gutter."""
+        lines = [line for line in _LINE.finditer(self._characters) if len(line[0]) > 40]
+        for line in lines[len(lines) // (2 * count) :: max(len(lines) // count, 1)][:count]:
+            yield [self.box(word.start(), word.end() - 1) for word in _WORD.finditer(self._characters, *line.span())]
 
     def has_unmapped_runs(self) -> bool:
         """Whether two neighbours in a sample have no Unicode value. PDFium gives their glyph numbers in its place."""

@@ -15,7 +15,7 @@ _FOLLOWERS = (
     "n:acdefghijklnopstuvy o:abcdefgijklmnoprstuvwz p:aehiloprstu q:u r:acdeghiklmnorstuvyz s:aceghiklopstuyz "
     "t:aehiklnoprstuyz u:abcdegijklmnoprst v:aeinor w:aeioy x:eit y:adelmnopst z:aeinou"
 )
-_ODD_SHARE = 0.36
+_ODD_SHARE, _ODD_SHARE_OF_PAGE = 0.36, 0.27
 _FEWEST_PAIRS = 16
 _COMMON = frozenset(entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:])
 _WORD = re.compile(r"(?<![\w/+=\\])[a-z]{3,20}(?![\w/+=\\])")
@@ -29,40 +29,44 @@ _MISMAPPED_RUN = re.compile("[\xc0-\xff]{5,}")
 # A subset font numbers its glyphs in the order of use, often from 33, so they come out as ASCII's punctuation.
 _SYMBOL = re.compile("[!\"#$%&'*+;<=>?@]")
 _SYMBOL_RUN = re.compile("[!\"#&'*][!-/]{2}")
-_SHORT_PAGE = 40
+# In characters.
+_SHORT_PAGE, _SAMPLE = 40, 600
 
 
 def may_be_garbled(layer: Layer) -> bool:
-    """A quick look, which spares most pages the cost of placing every word."""
+    """A quick look, which spares most pages the cost of sorting their words."""
     text = layer.text
-    if not text.isascii() and (_has_unknown_word(text) or _MISMAPPED_RUN.search(text) or _is_mostly_unknown(text)):
+    if _is_nonsense_throughout(text) or layer.has_unmapped_runs():
         return True
-    if (len(text) < _SHORT_PAGE or _SYMBOL_RUN.search(text)) and any(
-        _is_symbols(line, True) for line in text.split("\n")
-    ):
+    if not text.isascii() and (_has_unknown_word(text) or _MISMAPPED_RUN.search(text)):
         return True
-    return layer.has_unmapped_runs() or any(map(_has_wrong_letters, _odd_lines(text.lower())))
-
-
-def _odd_lines(text: str) -> set[str]:
-    return {line for line in text.split("\n") if _VOWELLESS.search(line)}
+    if _SYMBOL_RUN.search(text) and any(map(_is_symbols, text.split("\n"))):
+        return True
+    return any(_has_wrong_letters(line) for line in text.lower().split("\n") if _VOWELLESS.search(line))
 
 
 def find_garbled(tokens: Sequence[Token], layer: Layer) -> set[Token]:
     """The lines that are nonsense. Where those are most of the page, the rest is not believed either."""
-    lines = lines_of(tokens)
-    garbled = [line for line in lines if _is_garbled(line, layer, alone=len(lines) == 1)]
-    found = {token for line in garbled for token in line}
-    if sum(len(token.text) for token in found) > sum(len(token.text) for token in tokens) / 2:
+    lines, text = lines_of(tokens), text_of(tokens)
+    found = {token for line in lines if _is_garbled(line, layer, alone=len(lines) == 1) for token in line}
+    if _is_nonsense_throughout(text) or sum(len(token.text) for token in found) > len(text) / 2:
         return {token for line in lines if not _reads_well(text_of(line)) for token in line} | found
     return found
 
 
+def _is_nonsense_throughout(text: str) -> bool:
+    """Signs that are too weak to condemn a line, and enough where the whole page shows them."""
+    if len(text) < _SHORT_PAGE and _is_symbols(text, kinds=3):
+        return True
+    odd, pairs = _odd_pairs(text[:_SAMPLE].lower())
+    return odd >= _ODD_SHARE_OF_PAGE * pairs + 6 or (not text.isascii() and _is_mostly_unknown(text))
+
+
 def _is_garbled(line: Sequence[Token], layer: Layer, alone: bool) -> bool:
     text = text_of(line)
-    if _has_unknown_word(text) or _has_wrong_letters(text.lower()) or (alone and _is_mostly_unknown(text)):
+    if _has_unknown_word(text) or _has_wrong_letters(text.lower()):
         return True
-    if _is_symbols(text, alone) or sum(map(len, _MISMAPPED_RUN.findall(text))) > len(text) / 3:
+    if _is_symbols(text) or sum(map(len, _MISMAPPED_RUN.findall(text))) > len(text) / 3:
         return True
     # Glyph numbers often equal ASCII, and are then as good as a map.
     unmapped = [token for token in line if layer.unmapped(token) == token.end - token.start]
@@ -76,12 +80,13 @@ def _has_unknown_word(text: str) -> bool:
 
 
 def _is_mostly_unknown(text: str) -> bool:
-    return len(_UNKNOWN.findall(text)) > len("".join(text.split())) / 2
+    """The leaders of a table of contents may be unknown too, but it has words besides."""
+    return len(_UNKNOWN.findall(text)) > 0.9 * sum(map(len, text.split()))
 
 
-def _is_symbols(text: str, alone: bool) -> bool:
+def _is_symbols(text: str, kinds: int = 6) -> bool:
     symbols = _SYMBOL.findall(text)
-    return len(set(symbols)) >= (3 if alone else 6) and len(symbols) > len(text) / 4 and not _WORD.search(text.lower())
+    return len(set(symbols)) >= kinds and len(symbols) > len(text) / 4 and not _WORD.search(text.lower())
 
 
 def _is_figures(text: str) -> bool:

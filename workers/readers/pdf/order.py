@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from workers.ocr.layout import untangle_columns
-from workers.readers.pdf.layer import Token, box_of, lines_of, words_of
+from workers.ocr.layout import Box, untangle_columns
+from workers.readers.pdf.layer import Layer, Token, box_of, lines_of, words_of
 from workers.readers.pdf.survey import Span
 
 _RTL = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -29,19 +29,23 @@ class Row(NamedTuple):
     top: float
 
 
-def may_be_out_of_order(text: str, spans: Sequence[Span]) -> bool:
+def may_be_out_of_order(layer: Layer, spans: Sequence[Span]) -> bool:
     """A quick look, which spares most pages the cost of placing every word."""
-    if not text.isascii() and _RIGHT_TO_LEFT.search(text):
+    if not layer.text.isascii() and _RIGHT_TO_LEFT.search(layer.text):
         return True
-    return len(_LONG_LINE_THAT_RUNS_ON.findall(text)) >= 2 and max(Counter(_gutters(spans)).values(), default=0) >= 3
+    if len(_LONG_LINE_THAT_RUNS_ON.findall(layer.text)) < 2:
+        return False
+    if max(Counter(_gutters(span.box for span in spans)).values(), default=0) >= 3:
+        return True
+    # One span may draw a whole row, gutter and all.
+    return sum(any(_gutters(words)) for words in layer.sample_of_long_lines(3)) >= 2
 
 
-def _gutters(spans: Iterable[Span]) -> Iterator[int]:
+def _gutters(boxes: Iterable[Box]) -> Iterator[int]:
     """Roughly where a row goes on after a wide gap, with the length of a few words on both sides of it."""
     phrases: list[list[float]] = []
     last = [math.inf] * 4
-    for span in spans:
-        left, top, right, bottom = span.box
+    for left, top, right, bottom in boxes:
         if top < last[3] and last[1] < bottom and -_GUTTER < left - last[2] <= _GUTTER:
             last[2] = right
         elif right > left:

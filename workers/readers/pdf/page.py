@@ -22,13 +22,13 @@ from workers.readers.pdf.pictures import Content, Pictures
 from workers.readers.pdf.survey import Survey
 
 if TYPE_CHECKING:
-    from workers.ocr.transcript import Transcript, Word
+    from workers.ocr.transcript import Transcript
 
 # Ligatures, radicals in place of ideographs, and the shapes of Arabic letters: forms of print, not of text.
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdcf\ufe70-\ufefc]+")
 _UNKNOWN = re.compile("[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _SURE = 0.85
-_UNKNOWN_IN_WORD = re.compile("[\ufffd\ue000-\uf8ff](?:(?<=\\w.)|(?=\\w\\w))")
+_UNKNOWN_IN_WORD = re.compile("[\ufffd\ue000-\uf8ff](?:(?<=\\w.)|(?=\\w\\w))|\ufffd{4}")
 
 
 class Page:
@@ -60,7 +60,7 @@ class Page:
 
     def read(self) -> Reading:
         hidden, text = self._hidden | self._stray, self._layer.text
-        if may_be_out_of_order(text, self._survey.spans):
+        if may_be_out_of_order(self._layer, self._survey.spans):
             text = _joined(rows_of(self._without(hidden | self._garbled)))
         elif hidden or self._garbled:
             text = text_of(self._without(hidden | self._garbled))
@@ -157,11 +157,13 @@ def _unknown_lines(tokens: Sequence[Token]) -> set[Token]:
 
 def _beyond(transcript: Transcript, sound: Sequence[Token], borne_out: Sequence[Token]) -> Transcript:
     """The words that the text layer lacks. Sound text, such as a stamp, may lie over other words of a picture."""
-    copies = [(box_of(line).grown(2), text_of(line).casefold()) for line in lines_of(sound)]
-    taken = [box_of(line).grown(1) for line in lines_of(borne_out)]
-
-    def is_new(word: Word) -> bool:
-        is_copy = any(word.text.casefold() in text and word.box.share_in(box) > 0.5 for box, text in copies)
-        return not is_copy and not any(word.box.share_in(box) > 0.3 for box in taken)
-
-    return transcript.keeping(is_new)
+    words, repeated = transcript.words, set()
+    for line in lines_of(sound):
+        box, text = box_of(line).grown(2), text_of(line).casefold()
+        under = [word for word in words if word.box.meets(box) and word.box.share_in(box) > 0.5]
+        if sum(len(word.text) * (1 if word.text.casefold() in text else -1) for word in under) > 0:
+            repeated.update(under)
+    for line in lines_of(borne_out):
+        box = box_of(line).grown(1)
+        repeated.update(word for word in words if word.box.meets(box) and word.box.share_in(box) > 0.3)
+    return transcript.keeping(lambda word: word not in repeated)

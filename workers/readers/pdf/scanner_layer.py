@@ -80,7 +80,11 @@ class Witness:
 
     def _share_found(self, line: Sequence[Token]) -> float:
         runs = _runs(letters := _letters(text_of(line)))
-        return sum(run in self._runs for run in runs) / len(runs) if runs else float(letters in self._letters)
+        return (
+            sum(run in self._runs for run in runs) / len(runs)
+            if runs
+            else float(letters != "" and letters in self._letters)
+        )
 
     def _has_words_at(self, box: Box) -> bool:
         return sum(len(word.text) for word in self._words if word.confidence > 0.8 and word.box.share_in(box) > 0.5) > 6
