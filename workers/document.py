@@ -46,6 +46,7 @@ class PageWarning(StrEnum):
     ATTACHMENTS_NOT_READ = "ATTACHMENTS_NOT_READ"
     FORM_NOT_READ = "FORM_NOT_READ"
     REPAIRED = "REPAIRED"
+    ENCODING_GUESSED = "ENCODING_GUESSED"
 
 
 class Bounds(BaseModel, frozen=True):
