@@ -37,15 +37,16 @@ class Print:
 
     def share_under(self, boxes: Iterable[Box]) -> float:
         """How much of the print these boxes touch."""
-        corners = np.array(list(boxes)).reshape(-1, 4)
-        if not self.pieces:
-            return 1
-        lefts, tops, rights, bottoms = corners.T
-        touched = (
-            ((lefts < right) & (rights > left) & (tops < bottom) & (bottoms > top)).any()
-            for left, top, right, bottom in self.pieces
-        )
-        return sum(map(bool, touched)) / len(self.pieces)
+        return sum(touching(self.pieces, boxes)) / len(self.pieces) if self.pieces else 1
+
+
+def touching(boxes: Iterable[Box], others: Iterable[Box]) -> list[bool]:
+    """For each box, whether it meets any of the others."""
+    lefts, tops, rights, bottoms = np.array(list(others)).reshape(-1, 4).T
+    return [
+        bool(((lefts < right) & (rights > left) & (tops < bottom) & (bottoms > top)).any())
+        for left, top, right, bottom in boxes
+    ]
 
 
 def find_print(picture: Image.Image, contrast: int = _CONTRAST) -> Print:

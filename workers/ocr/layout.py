@@ -37,6 +37,11 @@ class Box(NamedTuple):
     def area(self) -> float:
         return max(self.width, 0) * max(self.height, 0)
 
+    @property
+    def core(self) -> Box:
+        """The middle of a word, clear of its neighbours."""
+        return self.grown(-0.25 * min(self.width, self.height))
+
     def meets(self, other: Box) -> bool:
         return self[0] < other[2] and other[0] < self[2] and self[1] < other[3] and other[1] < self[3]
 

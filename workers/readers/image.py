@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
-import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, ImageOps
 
@@ -147,10 +147,10 @@ def _stretch(image: Image.Image) -> tuple[float, float]:
 def _grey(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip deep samples to white.
-        samples = np.nan_to_num(np.asarray(image).astype(np.float32), copy=False)
-        samples -= samples.min()
-        samples *= 255 / (samples.max() or 1)
-        return Image.fromarray(samples.astype(np.uint8))
+        deep = image if image.mode in ("I;16", "I", "F") else image.convert("I")
+        darkest, lightest = cast(tuple[float, float], deep.getextrema())
+        gain = 255 / ((lightest - darkest) or 1)
+        return deep.point(lambda sample: sample * gain - darkest * gain).convert("L")
     if image.mode == "LAB":
         return image.getchannel("L")
     if not image.has_transparency_data:

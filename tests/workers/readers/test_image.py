@@ -40,6 +40,7 @@ IMAGES = {
     "white on clear": lambda: encode(ink_on_nothing(255)),
     "clear palette entry": lambda: encode(card().point(lambda it: it // 128).convert("P"), transparency=1),
     "16 bits": lambda: encode(deep(8000, 60000, np.uint16)),
+    "16 bits, big-endian": lambda: encode(deep(8000, 60000, ">u2"), "TIFF"),
     "12 bits in 16": lambda: encode(deep(100, 4000, np.uint16), "TIFF"),
     "floating point": lambda: encode(deep(0, 1, np.float32), "TIFF"),
     "light on dark": lambda: encode(ImageOps.colorize(card(), "#d0d0d0", "#202830")),

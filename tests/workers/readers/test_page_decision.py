@@ -138,6 +138,13 @@ def test_ocr_makes_up_for_a_poor_scanners_layer(layer):
     assert (flat(page.text), page.warnings) == (flat(PARAGRAPH), [])
 
 
+def test_a_crooked_line_of_a_scanners_layer_does_not_stand_for_its_neighbours():
+    page = read_page(
+        pdf([under("0.995 0.1 -0.1 0.995 70 -50 cm", SCAN, scanner_layer(f"\n{PARAGRAPH.splitlines()[1]}"))])
+    )
+    assert sorted(page.text.split()) == sorted(PARAGRAPH.split())
+
+
 def test_forced_ocr_overrules_a_plausible_layer():
     data = pdf([SCAN, scanner_layer(PARAGRAPH.replace("seven", "eleven"))])
     assert "eleven" in read_page(data).text

@@ -20,6 +20,8 @@ _PAPER: Colour = (255, 255, 255, 255)
 # Differences of colour, out of 255: what nobody notices, and what is worth a look.
 _UNNOTICED, _FAINT = 20, 40
 _BANDS = 64
+# With more shapes than this at its height, as on a map, rendering a span is quicker than reasoning about it.
+_CROWD = 300
 
 
 def find_unseen(survey: Survey, layer: Layer, canvas: Canvas, trust_pictures: bool) -> set[Token]:
@@ -62,13 +64,14 @@ class _Scene:
             for band in range(int(box.top // self._band_height), int(box.bottom // self._band_height) + 1):
                 self._bands[band].append(shape)
 
-    def _near(self, box: Box) -> Sequence[Shape]:
-        shapes = self._bands.get((box.top + box.bottom) / 2 // self._band_height)
-        return [shape for shape in shapes if shape.box.meets(box)] if shapes else ()
+    def _band(self, box: Box) -> Sequence[Shape]:
+        return self._bands.get((box.top + box.bottom) / 2 // self._band_height, ())
 
     def is_suspect(self, span: Span) -> bool:
         blends_in = _blends(span.colour, _PAPER)
-        shapes = self._near(span.box)
+        if len(shapes := self._band(span.box)) > _CROWD:
+            return bool(span.box.area)
+        shapes = shapes and [shape for shape in shapes if shape.box.meets(span.box)]
         if not (shapes or blends_in or span.uncertain) or not span.box.area:
             return False
         for shape in shapes:
@@ -116,7 +119,7 @@ class _Scene:
             if max(ImageChops.difference(under, drawn.crop(pixels)).tobytes(), default=0) > _UNNOTICED:
                 continue
             red, green, blue = map(round, ImageStat.Stat(under).median)
-            covered = any(shape.order > token.span.order for shape in self._near(box))
+            covered = any(shape.order > token.span.order and shape.box.meets(box) for shape in self._band(box))
             explained = covered or _blends(token.span.colour, (red, green, blue, 255))
             # Otherwise this machine may merely lack the font.
             if explained or token.span.uncertain:

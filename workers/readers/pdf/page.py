@@ -6,6 +6,7 @@ import heapq
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
@@ -157,13 +158,15 @@ def _unknown_lines(tokens: Sequence[Token]) -> set[Token]:
 
 def _beyond(transcript: Transcript, sound: Sequence[Token], borne_out: Sequence[Token]) -> Transcript:
     """The words that the text layer lacks. Sound text, such as a stamp, may lie over other words of a picture."""
+    from workers.ocr.ink import touching
+
     words, repeated = transcript.words, set()
     for line in lines_of(sound):
         box, text = box_of(line).grown(2), text_of(line).casefold()
         under = [word for word in words if word.box.meets(box) and word.box.share_in(box) > 0.5]
         if sum(len(word.text) * (1 if word.text.casefold() in text else -1) for word in under) > 0:
             repeated.update(under)
-    for line in lines_of(borne_out):
-        box = box_of(line).grown(1)
-        repeated.update(word for word in words if word.box.meets(box) and word.box.share_in(box) > 0.3)
+    if borne_out:
+        taken = touching([word.box.core for word in words], [token.box for token in borne_out])
+        repeated.update(compress(words, taken))
     return transcript.keeping(lambda word: word not in repeated)

@@ -32,7 +32,7 @@ def fit_to_print(tokens: Sequence[Token], picture: Image.Image, scale: float) ->
     if found.letters < _SOME_LETTERS:
         return Fit(set(), complete=False)
     pixels = np.asarray(picture)
-    cores = {token: box.grown(-0.25 * min(box.width, box.height)) for token, box in boxes.items()}
+    cores = {token: box.core for token, box in boxes.items()}
     depth = np.zeros_like(pixels)
     for core in cores.values():
         part(depth, core)[:] += 1
