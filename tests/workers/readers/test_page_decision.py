@@ -171,6 +171,8 @@ WRONG_MAPS = {
     "rotated by 13": lambda code: (code - 84) % 26 + 97 if chr(code).islower() else code,
     "in order of use": in_order_of_use(PARAGRAPH),
     "accented": lambda code: code + 0x7F if chr(code).isalpha() else code,
+    "glyph numbers": lambda code: code + 200 if chr(code).islower() else code,
+    "dingbats": lambda code: code + 0x26E0 if chr(code).isalpha() else code,
     "all unknown": lambda code: 0xFFFD,
     "all NUL": lambda code: 0,
 }
@@ -202,8 +204,9 @@ def test_only_the_garbled_lines_are_replaced():
         "if (!ptr && *argv[1] != '#') { printf(\"%s: %d\\n\", strchr(buf, '&'), cnt++); }",
         "sha256 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
         "+12.5% $4,300 #7 (2031) <0.05 = 18 * 3",
+        "★★★☆☆ ✔ open ✘ closed ☎ 4471",
     ],
-    ids=["Polish", "Welsh", "Russian", "code", "digest", "figures"],
+    ids=["Polish", "Welsh", "Russian", "code", "digest", "figures", "symbols"],
 )
 def test_unusual_text_is_not_taken_for_garbage(text):
     page = read_page(pdf([typed(text, size=10)]))

@@ -24,8 +24,10 @@ _VOWELLESS = re.compile(r"(?<![a-z])[b-df-hj-np-tv-xz]{4}|[jqxz][b-df-hj-np-tv-x
 _NOT_A_LETTER = "[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]"
 _UNKNOWN = re.compile(_NOT_A_LETTER)
 _UNKNOWN_RUN = re.compile(f"{_NOT_A_LETTER}{{3,}}")
-# Cyrillic or Greek that was mapped as if it were Latin-1.
-_MISMAPPED_RUN = re.compile("[\xc0-\xff]{5,}")
+# Cyrillic or Greek that was mapped as if it were Latin-1, or glyph numbers in the hundreds.
+_MISMAPPED_RUN = re.compile("[\xc0-\u02af]{5,}")
+# Bitmap fonts name their glyphs a1, a2 and so on, which are also the names of dingbats.
+_DINGBAT = re.compile("[\u2600-\u27bf]")
 # A subset font numbers its glyphs in the order of use, often from 33, so they come out as ASCII's punctuation.
 _SYMBOL = re.compile("[!\"#$%&'*+;<=>?@]")
 _SYMBOL_RUN = re.compile("[!\"#&'*][!-/]{2}")
@@ -38,7 +40,7 @@ def may_be_garbled(layer: Layer) -> bool:
     text = layer.text
     if _is_nonsense_throughout(text) or layer.has_unmapped_runs():
         return True
-    if not text.isascii() and (_has_unknown_word(text) or _MISMAPPED_RUN.search(text)):
+    if not text.isascii() and (_has_unknown_word(text) or _MISMAPPED_RUN.search(text) or _DINGBAT.search(text)):
         return True
     if _SYMBOL_RUN.search(text) and any(map(_is_symbols, text.split("\n"))):
         return True
@@ -65,6 +67,8 @@ def _is_nonsense_throughout(text: str) -> bool:
 def _is_garbled(line: Sequence[Token], layer: Layer, alone: bool) -> bool:
     text = text_of(line)
     if _has_unknown_word(text) or _has_wrong_letters(text.lower()):
+        return True
+    if len(set(dingbats := _DINGBAT.findall(text))) >= 6 and len(dingbats) > len(text) / 3:
         return True
     if _is_symbols(text) or sum(map(len, _MISMAPPED_RUN.findall(text))) > len(text) / 3:
         return True
