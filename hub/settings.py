@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from hub.memory.semantic.model import DEFAULT_MODEL
 from hub.rates import parse_rate
 from sheaf._state import default_state
 from sheaf.models.derivation import Language
@@ -44,8 +45,8 @@ class Settings(BaseSettings):
     worker_memory: ByteSize = Field(default=ByteSize(_DEFAULT.memory_bytes), ge=256 << 20, le=1 << 50)
 
     semantic: bool = False
-    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
-    qdrant_url: str | None = None
+    embedding_model: str = DEFAULT_MODEL
+    qdrant_url: str | None = Field(default=None, pattern="^https?://")
     qdrant_api_key: SecretStr | None = None
 
     @field_validator("rate_limit")
@@ -53,6 +54,10 @@ class Settings(BaseSettings):
     def _is_a_rate(cls, text: str) -> str:
         parse_rate(text)
         return text
+
+    @property
+    def qdrant_key(self) -> str | None:
+        return self.qdrant_api_key.get_secret_value() if self.qdrant_api_key else None
 
     @property
     def bounds(self) -> Bounds:

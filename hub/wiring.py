@@ -16,7 +16,10 @@ from hub.memory.publisher import Publisher
 from hub.memory.registry import Registry
 from hub.memory.search.follower import Follower
 from hub.memory.search.keyword import KeywordIndex
-from hub.memory.search.service import Search
+from hub.memory.search.service import Meaning, Search
+from hub.memory.semantic.index import VectorIndex
+from hub.memory.semantic.location import read_choice
+from hub.memory.semantic.model import Model
 from hub.memory.text import Texts
 from hub.memory.timeline import History
 from hub.memory.wakeup import Wakeups
@@ -32,7 +35,7 @@ from ingest.clock import Clock, now
 from ingest.derivation.jobs import Jobs
 from ingest.derivation.queue import Queue
 from ingest.derivation.scheduler import Scheduler
-from ingest.threads import offload, persist
+from ingest.threads import abandonable, offload, persist
 from ingest.uploads.intake import Intake
 from ingest.uploads.ledger import UploadLimits, Uploads
 from ingest.uploads.staging import Staging
@@ -67,14 +70,21 @@ class Hub:
         self.registry = Registry(catalog, files, changes)
         index = KeywordIndex(state.index)
         self.keywords = closers.enter_context(closing(Follower(catalog, files, changes, index)))
-        self.search = Search(catalog, gate, index, self.keywords, None, clock)
+        self.vectors, meaning = None, None
+        self._model = Model(settings.embedding_model)
+        if settings.semantic:
+            location = settings.qdrant_url or read_choice(state).location(state)
+            vector_index = VectorIndex(self._model, location, settings.qdrant_key)
+            self.vectors = closers.enter_context(closing(Follower(catalog, files, changes, vector_index)))
+            meaning = Meaning(self.vectors, vector_index.nearest)
+        self.search = Search(catalog, gate, index, self.keywords, meaning, clock)
         self.texts = Texts(catalog, gate)
         self.authored = Authored(catalog, files, self.registry, gate, clock)
         self.history = History(catalog, gate)
         self.inbox = Inbox(catalog, gate)
         self.links = Links(catalog, gate)
         self.wakeups = Wakeups(catalog, self.inbox, self.history)
-        self.facts = NoteFacts(catalog, gate, self.links, self.keywords, None)
+        self.facts = NoteFacts(catalog, gate, self.links, self.keywords, self.vectors)
         self.folder = Folder(catalog, files, self.registry, clock)
 
         self.publisher = Publisher(catalog, self.jobs, files, self.registry, self.keywords, bounds, clock)
@@ -92,7 +102,13 @@ class Hub:
         """The background work, until cancelled."""
         try:
             async with asyncio.TaskGroup() as tasks:
-                for work in (self._scheduler.run(), self.keywords.run(), self.folder.run(), self._sweep()):
+                for work in (
+                    self._scheduler.run(),
+                    self.keywords.run(),
+                    self.folder.run(),
+                    self._sweep(),
+                    self._embed(),
+                ):
                     tasks.create_task(work)
         finally:
             await self.intake.close()
@@ -100,6 +116,11 @@ class Hub:
     def release_waiters(self) -> None:
         """The hub is stopping, so whoever waits for news is answered now."""
         self.jobs.ended.close()
+
+    async def _embed(self) -> None:
+        if self.vectors:
+            await persist("load the embedding model", lambda: abandonable(self._model.load))
+            await self.vectors.run()
 
     async def _sweep(self) -> None:
         while True:

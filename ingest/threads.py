@@ -1,6 +1,7 @@
 """Crossing between the event loop and the threads that do the blocking work."""
 
 import asyncio
+import concurrent.futures
 import contextvars
 import logging
 import threading
@@ -24,6 +25,21 @@ async def offload(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
     except asyncio.CancelledError:
         await asyncio.wait([future])
         raise
+
+
+async def abandonable(function: Callable[[], T]) -> T:
+    """For work that holds no lock and may hang, such as a download. Neither cancelling nor exiting waits for it."""
+    future: concurrent.futures.Future[T] = concurrent.futures.Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(function())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return await asyncio.wrap_future(future)
 
 
 async def persist(what: str, attempt: Callable[[], Awaitable[T]]) -> T:

@@ -4,6 +4,8 @@ import asyncio
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,6 +19,10 @@ if TYPE_CHECKING:
     from hub.wiring import Hub
 
 commands = typer.Typer()
+vectors = typer.Typer(help="Move the vectors of hybrid search to another Qdrant store. Stop the hub first.")
+commands.add_typer(vectors, name="vectors", no_args_is_help=True)
+
+_NO_EXTRA = "Search by meaning needs `pip install 'sheaf-hub[semantic]'`."
 
 
 @contextmanager
@@ -28,10 +34,24 @@ def _as_operator(log_level: str) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _stopped_hub(state: Path | None) -> Iterator["Hub"]:
+    settings = load_settings(state=state, workers=0)
+    with _as_operator("error"):
+        from hub.state import State
+        from hub.wiring import open_hub
+
+        State(settings.state).require_existing()
+        with open_hub(settings) as hub:
+            yield hub
+
+
 def _announce(hub: "Hub", url: str) -> None:
     say(f"Sheaf is listening on {url} with {count(hub.settings.workers, 'worker')}. Its state is in {hub.state.root}")
     if obstacle := hub.pool.ocr_obstacle(hub.settings.languages):
         warn("Scans and images will not be read.", obstacle)
+    if hub.settings.semantic and not find_spec("fastembed"):
+        warn("Search is by keyword alone.", _NO_EXTRA)
 
 
 @commands.command()
@@ -55,19 +75,47 @@ def serve(
 @commands.command()
 def reindex(state: StateOption = None) -> None:
     """Rebuild search, timeline, graph and deliveries from the Markdown. Stop the hub first."""
-    settings = load_settings(state=state, workers=0)
-    with _as_operator("error"):
-        from hub.state import State
-        from hub.wiring import open_hub
-
-        State(settings.state).require_existing()
-        with open_hub(settings) as hub:
-            if hub.state.index.exists():
-                shutil.rmtree(hub.state.index)
-            files = hub.folder.scan(unchanged_too=True)
-            while hub.keywords.step():
-                pass
-            rejected = hub.folder.rejected()
+    with _stopped_hub(state) as hub:
+        for view in filter(Path.exists, (hub.state.index, hub.state.vectors)):
+            shutil.rmtree(view)
+        files = hub.folder.scan(unchanged_too=True)
+        while hub.keywords.step():
+            pass
+        rejected = hub.folder.rejected()
     for path, reason in rejected.items():
         warn(f"Not served: {path}.", reason)
     say(f"Read {count(files, 'note file')}, of which {len(rejected)} cannot be served. No acknowledgement changed.")
+
+
+def _require_movable(hub: "Hub") -> None:
+    if not find_spec("qdrant_client"):
+        fail(_NO_EXTRA)
+    if hub.settings.qdrant_url:
+        fail("SHEAF_QDRANT_URL says where the vectors are, and would overrule a move. Unset it first.")
+
+
+@vectors.command()
+def move(
+    target: Annotated[str, typer.Argument(help="A Qdrant server's URL, or a folder for an embedded store.")],
+    queries: Annotated[
+        list[str] | None, typer.Option("--query", help="One more question to compare. Repeatable.")
+    ] = None,
+    state: StateOption = None,
+) -> None:
+    """Copy the vectors, and switch if a set of queries gives the same results on both stores."""
+    with _stopped_hub(state) as hub:
+        _require_movable(hub)
+        from hub.memory.semantic import moving
+
+        moved = moving.move(hub.state, hub.catalog.secret("id"), target, hub.settings.qdrant_key, queries or [])
+    say(f"Copied {count(moved.points, 'vector')}. All {moved.queries} queries agree, so the hub now uses {target}")
+
+
+@vectors.command()
+def undo(state: StateOption = None) -> None:
+    """Go back to the store that was used before the last move."""
+    with _stopped_hub(state) as hub:
+        _require_movable(hub)
+        from hub.memory.semantic import moving
+
+        say("The hub now uses", moving.undo(hub.state))

@@ -106,9 +106,7 @@ class History:
         sources = _ordered_sources(principal, wanted)
         while True:
             found = {
-                (moment, note_id)
-                for source in sources
-                for moment, note_id in db.execute(after_cursor(source, *source.selected_columns, paging))
+                (moment, note_id) for source in sources for moment, note_id in db.execute(after_cursor(source, paging))
             }
             cursors = {id_: make_cursor(moment, id_) for moment, id_ in sorted(found, reverse=True)[: paging.limit + 1]}
             successors = self._gate.successors(db, principal, cursors) if cursors else {}

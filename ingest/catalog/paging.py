@@ -1,7 +1,7 @@
 """Lists, newest first. A cursor names the last row that the caller saw, so it tells nothing of the others."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, TypeVar
@@ -32,8 +32,9 @@ def make_cursor(moment: datetime, identifier: str) -> str:
     return f"{to_microseconds(moment)}.{identifier}"
 
 
-def after_cursor(query: S, time: ColumnElement[Any], key: ColumnElement[Any], paging: Paging) -> S:
-    """One row more than the limit, to tell whether another page follows."""
+def after_cursor(query: S, paging: Paging, by: Sequence[ColumnElement[Any]] = ()) -> S:
+    """One row past the limit, to tell if a page follows. `by`, or else what is selected, is a time and an id."""
+    time, key = by or query.selected_columns
     if paging.cursor:
         match = _CURSOR.fullmatch(paging.cursor)
         if match is None:
@@ -50,7 +51,7 @@ def newest_first(
 ) -> Listing[R]:
     """`query` selects `created_at` and `id`."""
     columns = query.selected_columns
-    rows = db.execute(after_cursor(query, columns.created_at, columns.id, paging)).all()
+    rows = db.execute(after_cursor(query, paging, (columns.created_at, columns.id))).all()
     shown = rows[: paging.limit]
     cursor = make_cursor(shown[-1].created_at, shown[-1].id) if len(rows) > len(shown) else None
     return Listing([record(**row._mapping) for row in shown], cursor)

@@ -1,0 +1,120 @@
+"""The index of passages by meaning. It follows the change log, as the keyword index does."""
+
+import re
+import uuid
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from hub.memory.search.documents import Document, Narrowing, Pointer
+from hub.memory.semantic.model import Model
+
+if TYPE_CHECKING:
+    from hub.memory.semantic.store import Marker, Store
+
+FORMAT = 1
+# About the 256 tokens that small models are trained on.
+_PASSAGE = 1200
+# Below this cosine a passage has nothing to do with the question, and is only the least far of those there are.
+_LEAST_SIMILARITY = 0.2
+_BREAKS = (re.compile(r"\n\s*\n"), re.compile(r"[.!?。]\s"), re.compile(r"\s"))
+
+
+def passages(text: str) -> Iterator[tuple[int, str]]:
+    """Pieces of about equal length, each with its offset, cut at the best break that is near."""
+    start = 0
+    while start < len(text):
+        rest = len(text) - start
+        end = start + rest // -(-rest // _PASSAGE)
+        if end < len(text):
+            found = (pattern.search(text, end, end + _PASSAGE // 8) for pattern in _BREAKS)
+            end = next((match.end() for match in found if match), end)
+        if text[start:end].strip():
+            yield start, text[start:end]
+        start = end
+
+
+class VectorIndex:
+    batch = (50, 30_000)
+
+    def __init__(self, model: Model, location: str, api_key: str | None) -> None:
+        self._model = model
+        self._location = location
+        self._api_key = api_key
+        self._store: Store | None = None
+        self._marker: Marker | None = None
+
+    def open(self, catalog_id: str, last_change: int) -> int:
+        from hub.memory.semantic.store import Marker, Store
+
+        self.close()
+        size = len(self._model.question("size"))
+        self._store = store = Store(self._location, catalog_id, self._api_key)
+        marker = store.marker()
+        if not (
+            marker and (marker.format, marker.model) == (FORMAT, self._model.name) and marker.cursor <= last_change
+        ):
+            marker = Marker(format=FORMAT, model=self._model.name, size=size, cursor=0)
+            store.reset(size)
+            store.mark(marker)
+        self._marker = marker
+        return marker.cursor
+
+    def is_open(self) -> bool:
+        return self._marker is not None
+
+    def replace(self, note_ids: Collection[str], documents: Sequence[Document]) -> None:
+        """A passage's id comes from its text, so a change of ACL or of another page embeds nothing again."""
+        from hub.memory.semantic.store import Point
+
+        wanted = {}
+        for document in documents:
+            note_id, page = document.pointer
+            for offset, text in list(passages(document.text)) or [(0, "")]:
+                shown = (text if offset else f"{document.title}\n{text}").strip()
+                payload = {"note": note_id, "page": page, "offset": offset, "labels": sorted(document.labels)}
+                if shown:
+                    wanted[str(uuid.uuid5(uuid.NAMESPACE_OID, f"{note_id} {page} {offset} {shown}"))] = shown, payload
+        with self._opened() as store:
+            held = {point.id: point for batch in store.points(note_ids) for point in batch}
+            new = [point_id for point_id in wanted if point_id not in held]
+            vectors = dict(zip(new, self._model.passages([wanted[point_id][0] for point_id in new]), strict=True))
+            store.put(
+                [
+                    Point(point_id, vectors.get(point_id) or held[point_id].vector, payload)
+                    for point_id, (_, payload) in wanted.items()
+                    if point_id not in held or held[point_id].payload != payload
+                ]
+            )
+            store.remove(held.keys() - wanted.keys())
+
+    def advance(self, cursor: int) -> None:
+        marker = self._marker
+        with self._opened() as store:
+            assert marker
+            store.mark(marker.model_copy(update={"cursor": cursor}))
+
+    def close(self) -> None:
+        store, self._store, self._marker = self._store, None, None
+        if store:
+            store.close()
+
+    def nearest(self, question: str, narrowing: Narrowing, count: int) -> list[tuple[Pointer, int]]:
+        """Pages, by their closest passage, each with where that starts."""
+        with self._opened() as store:
+            found = store.nearest(self._model.question(question), narrowing, count * 3, _LEAST_SIMILARITY)
+        best: dict[Pointer, int] = {}
+        for payload, _ in found:
+            best.setdefault(Pointer(payload["note"], payload["page"]), payload["offset"])
+        return list(best.items())[:count]
+
+    @contextmanager
+    def _opened(self) -> Iterator["Store"]:
+        """After one failure the others fail at once, and do not each wait. The follower opens the store again."""
+        if self._store is None or self._marker is None:
+            raise ConnectionError("The vector store is not open")
+        try:
+            yield self._store
+        except Exception:
+            self._marker = None
+            raise

@@ -1,0 +1,137 @@
+"""Jobs whose pages crash, hang and run over their bounds on purpose."""
+
+import psutil
+import pytest
+
+from tests.support.hubs import eventually
+from tests.support.processes import is_alive
+
+
+@pytest.fixture
+async def hub(start_hub):
+    return await start_hub(workers=1, scripted=True)
+
+
+def script(*lines):
+    return "\n".join(lines) + "\n"
+
+
+async def reached(marker):
+    """The process that is waiting for the marker."""
+
+    async def pid():
+        file = marker.with_name(f"{marker.name}.pid")
+        return file.exists() and file.read_text()
+
+    return psutil.Process(int(await eventually(pid)))
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("crash", "WORKER_CRASHED"),
+        ("raise secret-words", "WORKER_CRASHED"),
+        ("hang", "TIMEOUT"),
+        ("devour", "MEMORY_LIMIT"),
+    ],
+)
+async def test_a_bad_page_costs_only_itself(start_hub, caplog, line, code):
+    hub = await start_hub(workers=1, scripted=True, page_seconds=1.5 if line == "hang" else 120)
+    job = await hub.alpha.ingest(script("say one", line, "say three"))
+    assert (job["status"], job["errorCode"], job["problems"]) == ("partial", code, [{"page": 2, "code": code}])
+    assert await hub.alpha.texts(job) == ["one", "", "three"]
+    assert "secret-words" not in caplog.text + job["message"]
+
+
+async def test_a_page_that_crashes_once_is_tried_again(hub, tmp_path):
+    job = await hub.alpha.ingest(script("say one", f"crash-once {tmp_path}/marker", "babble not json"))
+    assert (job["status"], await hub.alpha.texts(job)) == ("completed", ["one", "survived", "quiet"])
+
+
+async def test_a_document_that_cannot_be_opened_fails(hub):
+    job = await hub.alpha.ingest(script("crash-on-opening"))
+    assert (job["status"], job["errorCode"]) == ("failed", "WORKER_CRASHED")
+
+
+async def test_where_ocr_fails_the_text_layer_still_stands(hub):
+    job = await hub.alpha.ingest(script("scan crash", "scan say read"))
+    assert (job["status"], await hub.alpha.texts(job)) == ("partial", ["stamp", "read"])
+
+
+async def test_a_page_past_its_limit_is_cut_between_characters_and_says_so(hub):
+    job = await hub.alpha.ingest(script("repeat 150000", "say next"))
+    first, second = (await hub.alpha.text(job, maxChars=1_000_000))["pages"]
+    assert (first["text"], first["warnings"], second["text"]) == ("é" * 100_000, ["TRUNCATED"], "next")
+    assert (job["status"], job["errorCode"]) == ("partial", "TEXT_LIMIT")
+
+
+@pytest.mark.parametrize(("limit", "code"), [({"max_pages": 3}, "PAGE_LIMIT"), ({"max_text": 35}, "TEXT_LIMIT")])
+async def test_a_document_past_its_limit_keeps_what_was_read(start_hub, limit, code):
+    hub = await start_hub(workers=1, scripted=True, **limit)
+    job = await hub.alpha.ingest(script(*["say ten bytes."] * 50))
+    assert (job["status"], job["pagesTotal"], job["problems"]) == ("partial", 50, [{"page": 4, "code": code}])
+    assert await hub.alpha.texts(job) == ["ten bytes."] * 3
+
+
+async def test_workers_see_no_secrets_and_use_one_thread(start_hub, monkeypatch):
+    monkeypatch.setenv("CLOUD_PASSWORD", "hunter2")
+    hub = await start_hub(workers=1, scripted=True)
+    (environment,) = await hub.alpha.texts(await hub.alpha.ingest(script("environment")))
+    assert "OMP_THREAD_LIMIT=1" in environment and "hunter2" not in environment
+
+
+async def test_canceling_stops_the_work(hub, tmp_path):
+    job = (await hub.alpha.upload(script(f"wait {tmp_path}/never")))["derivation"]
+    worker = await reached(tmp_path / "never")
+    assert (await hub.beta.send("POST", f"/v1/derivations/{job['jobId']}/cancel")).status == 404
+    assert (await hub.alpha.ok("POST", f"/v1/derivations/{job['jobId']}/cancel"))["status"] == "canceled"
+    assert (await hub.alpha.ingest(script("say next")))["status"] == "completed"
+    assert not is_alive(worker)
+
+
+async def test_a_restart_redoes_only_what_was_running(hub, tmp_path):
+    job = (await hub.alpha.upload(script(f"scan log {tmp_path}/read.log", f"scan wait {tmp_path}/go")))["derivation"]
+    await reached(tmp_path / "go")
+    assert (await hub.alpha.get(f"/v1/derivations/{job['jobId']}"))["pagesDone"] == 1
+    await hub.stop()
+    (tmp_path / "go").touch()
+    await hub.start()
+    assert (await hub.alpha.finish(job))["status"] == "completed"
+    assert (tmp_path / "read.log").read_text() == "read\n"
+
+
+async def test_principals_take_turns_however_much_each_has_queued(hub, tmp_path):
+    for name in ("alpha", "beta"):
+        (tmp_path / f"{name}.log").symlink_to(tmp_path / "order")
+    await hub.gamma.upload(script(f"wait {tmp_path}/go"))
+    await reached(tmp_path / "go")
+    many = [await hub.alpha.upload(script(f"log {tmp_path}/alpha.log", f"say {number}")) for number in range(6)]
+    await hub.beta.upload(script(f"log {tmp_path}/beta.log"))
+    (tmp_path / "go").touch()
+    await hub.alpha.finish(many[-1]["derivation"])
+    assert (tmp_path / "order").read_text().split().index("beta") <= 1
+
+
+async def test_the_old_text_is_served_until_the_new_is_whole(hub, tmp_path):
+    (tmp_path / "go").touch()
+    old = await hub.alpha.ingest(script("say quince", f"wait {tmp_path}/go"))
+    assert (await hub.alpha.derive(old))["jobId"] == old["jobId"]
+    (tmp_path / "go").unlink()
+    new = await hub.alpha.derive(old, wait=0, retry=True)
+    assert await hub.alpha.found("quince") == [old["noteId"]]
+    (tmp_path / "go").touch()
+    new = await hub.alpha.finish(new)
+    assert await hub.alpha.found("quince") == [new["noteId"]] != [old["noteId"]]
+
+    async def only_the_new_file_is_left():
+        return hub.note_files() == [new["noteId"]]
+
+    await eventually(only_the_new_file_is_left)
+
+
+async def test_a_poorer_reading_does_not_replace_a_better_one(hub, tmp_path):
+    old = await hub.alpha.ingest(script("say one", f"crash-if {tmp_path}/marker"))
+    (tmp_path / "marker").touch()
+    new = await hub.alpha.derive(old, retry=True)
+    assert new["status"] == "partial" and "earlier job is still served" in new["message"]
+    assert await hub.alpha.texts(old) == ["one", "spared"]

@@ -1,0 +1,57 @@
+"""The real `sheaf` command, in processes of its own."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+SHEAF = str(Path(sys.executable).with_name("sheaf"))
+
+
+def sheaf(*arguments, status=0, **options):
+    result = subprocess.run([SHEAF, *map(str, arguments)], capture_output=True, text=True, timeout=200, **options)
+    assert "Traceback" not in result.stderr, result.stderr
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class HubProcess:
+    def __init__(self, state):
+        self.state, self.log, self.process = state, state.with_name("hub.log"), None
+
+    def start(self, *arguments, program=(SHEAF,), **options):
+        address = self.state / "hub.url"
+        address.unlink(missing_ok=True)
+        command = [*program, "serve", "--state", self.state, "--port", "0", "--workers", "1", *arguments]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, **options)
+        until(lambda: address.exists() or self.process.poll() is not None)
+        assert address.exists(), self.log.read_text()
+        self.url = address.read_text().strip()
+        return self
+
+    def workers(self):
+        return psutil.Process(self.process.pid).children()
+
+    def stop(self, kill=False):
+        if self.process:
+            self.process.kill() if kill else self.process.terminate()
+            return self.process.wait(60)
+        return None

@@ -1,0 +1,72 @@
+"""A worker whose documents are scripts, so that a test can make a page hang, crash or take its time.
+
+Each line of a text file is a page: a verb, and its argument. A line that begins with `scan` is done in the OCR pass.
+"""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+from workers.child import main
+from workers.document import Outline, Reading
+
+
+def _once(marker):
+    first = not Path(marker).exists()
+    Path(marker).touch()
+    return first
+
+
+def _wait_for(marker):
+    Path(f"{marker}.pid").write_text(str(os.getpid()))
+    while not Path(marker).exists():
+        time.sleep(0.02)
+
+
+def _crash(_=""):
+    os.kill(os.getpid(), signal.SIGSEGV)
+
+
+VERBS = {
+    "say": lambda text: text,
+    "repeat": lambda count: "é" * int(count),
+    "crash": _crash,
+    "crash-once": lambda marker: _crash() if _once(marker) else "survived",
+    "crash-if": lambda marker: _crash() if Path(marker).exists() else "spared",
+    "raise": lambda text: int(text),
+    "hang": lambda _: time.sleep(1000),
+    "devour": lambda _: bytearray(8 << 30),
+    "babble": lambda text: os.write(1, text.encode()) and "quiet",
+    "wait": lambda marker: _wait_for(marker) or "waited",
+    "log": lambda path: str(Path(path).open("a").write(f"{Path(path).stem}\n")),  # noqa: SIM115
+    "pid": lambda _: str(os.getpid()),
+    "environment": lambda _: " ".join(f"{name}={value}" for name, value in os.environ.items()),
+}
+
+
+class Script:
+    def __init__(self, path, kind, bounds):
+        self._lines = path.read_text().splitlines()
+        if self._lines[0] == "crash-on-opening":
+            _crash()
+        self.outline = Outline(page_count=len(self._lines))
+
+    def read(self, page):
+        if self._lines[page - 1].startswith("scan "):
+            return Reading(page=page, text="stamp", needs_ocr=True)
+        return Reading(page=page, text=self._perform(page))
+
+    def recognise(self, page, setup, force):
+        return Reading(page=page, text=self._perform(page), method="ocr", confidence=0.9)
+
+    def close(self):
+        pass
+
+    def _perform(self, page):
+        verb, _, argument = self._lines[page - 1].removeprefix("scan ").partition(" ")
+        return VERBS[verb](argument)
+
+
+if __name__ == "__main__":
+    main(Script)
