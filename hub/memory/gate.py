@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Connection, and_, exists, false, or_, select, true
 
@@ -17,6 +18,7 @@ from sheaf.models import Note, Scope
 # In the catalog, in place of a derived note's own visibility.
 BY_MANIFEST = "manifest"
 
+_CORRECTED = notes.alias()
 _LIVE = and_(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None))
 
 
@@ -33,6 +35,8 @@ class Entry:
     artifact: ArtifactRecord | None
 
 
+# The question is kept, since it takes longer to build than to ask. Its answer never is.
+@lru_cache(maxsize=1024)
 def may_read_note(principal: Principal) -> ColumnElement[bool]:
     """The rule, as a condition on `notes`. Lists use it to find their candidates, and then pass them through `Gate`."""
     by_manifest = (
@@ -103,7 +107,7 @@ class Gate:
 
     def successors(self, db: Connection, principal: Principal, note_ids: Collection[str]) -> dict[str, str]:
         """For each note that its author has corrected, the latest correction that the principal may read."""
-        old = notes.alias()
+        old = _CORRECTED
         corrections = db.execute(
             select(notes.c.supersedes, notes.c.id)
             .join(old, and_(old.c.id == notes.c.supersedes, old.c.author == notes.c.author, old.c.id != notes.c.id))

@@ -19,6 +19,7 @@ from sheaf.models.memory import TimelineQuery
 
 # A page of notes ends early once their bodies add up to this.
 PAGE_CHARACTERS = 2_000_000
+_OTHER_FACETS = facets.alias()
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Recalled:
 def _ordered_sources(principal: Principal, wanted: Sequence[str]) -> list[Select[*tuple[Any, ...]]]:
     """Queries that between them hold every candidate, and each follow an index, however much there is besides."""
     if wanted:
-        other = facets.alias()
+        other = _OTHER_FACETS
         readable = exists().where(notes.c.id == facets.c.note_id, may_read_note(principal))
         also = [exists().where(other.c.note_id == facets.c.note_id, other.c.facet == facet) for facet in wanted[1:]]
         return [select(facets.c.recorded_at, facets.c.note_id).where(facets.c.facet == wanted[0], *also, readable)]
@@ -86,7 +87,7 @@ class History:
             shown, cursor = _page(self.recall(db, principal, query, wanted, query.include_superseded), query.limit)
         items = [
             TimelineItem(
-                **dict(item.note),
+                **vars(item.note),
                 temporal_status="superseded" if item.successor else "current",
                 superseded_by=item.successor,
             )
@@ -104,15 +105,19 @@ class History:
     ) -> Iterator[Recalled]:
         """Readable notes that have all of the `wanted` facets, newest first, for as long as the caller goes on."""
         sources = _ordered_sources(principal, wanted)
+        # Some more than are wanted, since a few will have been superseded.
+        step, cursor = paging.limit + 20, paging.cursor
         while True:
             found = {
-                (moment, note_id) for source in sources for moment, note_id in db.execute(after_cursor(source, paging))
+                (moment, note_id)
+                for source in sources
+                for moment, note_id in db.execute(after_cursor(source, cursor, step))
             }
-            cursors = {id_: make_cursor(moment, id_) for moment, id_ in sorted(found, reverse=True)[: paging.limit + 1]}
+            cursors = {id_: make_cursor(moment, id_) for moment, id_ in sorted(found, reverse=True)[:step]}
             successors = self._gate.successors(db, principal, cursors) if cursors else {}
             due = [note_id for note_id in cursors if superseded_too or note_id not in successors]
             for note in self._gate.read(db, principal, due):
                 yield Recalled(note, successors.get(note.id), cursors[note.id])
-            if len(cursors) <= paging.limit:
+            if len(cursors) < step:
                 return
-            paging = Paging(cursor=list(cursors.values())[-1])
+            cursor = list(cursors.values())[-1]

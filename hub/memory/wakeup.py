@@ -16,8 +16,7 @@ _ITEMS = 20
 
 def _preview(note: Note, size: int) -> NotePreview:
     body = note.body[:size].encode()[:size].decode(errors="ignore")
-    shown = note.model_dump(include={"id", "type", "title", "author", "visibility", "recorded_at", "project"})
-    return NotePreview(**shown, body=body, excerpt=len(body) < len(note.body))
+    return NotePreview.model_validate(vars(note) | {"body": body, "excerpt": len(body) < len(note.body)})
 
 
 def _fill(envelope: Wakeup, offered: dict[str, Iterator[WakeupItem]], budget: int) -> None:

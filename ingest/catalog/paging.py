@@ -32,18 +32,18 @@ def make_cursor(moment: datetime, identifier: str) -> str:
     return f"{to_microseconds(moment)}.{identifier}"
 
 
-def after_cursor(query: S, paging: Paging, by: Sequence[ColumnElement[Any]] = ()) -> S:
-    """One row past the limit, to tell if a page follows. `by`, or else what is selected, is a time and an id."""
+def after_cursor(query: S, cursor: str | None, count: int, by: Sequence[ColumnElement[Any]] = ()) -> S:
+    """The next `count` rows, newest first. `by`, or else what is selected, is a time and an id."""
     time, key = by or query.selected_columns
-    if paging.cursor:
-        match = _CURSOR.fullmatch(paging.cursor)
+    if cursor:
+        match = _CURSOR.fullmatch(cursor)
         if match is None:
             raise bad_cursor()
         try:
             query = query.where(tuple_(time, key) < (from_microseconds(int(match[1])), match[2]))
         except OverflowError:
             raise bad_cursor() from None
-    return query.order_by(time.desc(), key.desc()).limit(paging.limit + 1)
+    return query.order_by(time.desc(), key.desc()).limit(count)
 
 
 def newest_first(
@@ -51,7 +51,7 @@ def newest_first(
 ) -> Listing[R]:
     """`query` selects `created_at` and `id`."""
     columns = query.selected_columns
-    rows = db.execute(after_cursor(query, paging, (columns.created_at, columns.id))).all()
+    rows = db.execute(after_cursor(query, paging.cursor, paging.limit + 1, (columns.created_at, columns.id))).all()
     shown = rows[: paging.limit]
     cursor = make_cursor(shown[-1].created_at, shown[-1].id) if len(rows) > len(shown) else None
     return Listing([record(**row._mapping) for row in shown], cursor)
