@@ -86,8 +86,8 @@ def _pieces(pixels: NDArray[np.int16], contrast: int) -> tuple[list[Box], int]:
         totals = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
         for (top, bottom), (before, after) in zip(bands.tolist(), totals[bands].tolist(), strict=True):
             height = bottom - top
-            # Letters have about two strokes in a stretch as long as they are high.
-            if height in _LINE_HEIGHTS and after - before > max(_STRIP, 3 * height):
+            # Letters have about two strokes in a stretch as long as they are high, and wide ones half that.
+            if height in _LINE_HEIGHTS and after - before > max(0.85 * _STRIP, 3 * height):
                 pieces.append(Box(left, top, left + _STRIP, bottom))
                 letters += (after - before) / height / 1.5
     return pieces, round(letters)

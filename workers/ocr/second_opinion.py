@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -12,7 +13,7 @@ import numpy as np
 import regex
 from PIL import Image
 
-from workers.ocr.layout import Box
+from workers.ocr.layout import LONGEST_SIDE, Box
 from workers.ocr.transcript import Line, Transcript, Word
 
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
@@ -20,6 +21,8 @@ _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _UNKNOWN_LETTER = regex.compile(r"(?V1)[[\p{L}--[\p{Latin}\p{Han}\p{Hiragana}\p{Katakana}\p{Common}]]\u1ea0-\u1ef9]")
 _KNOWN_LANGUAGES = {"eng", "fra", "deu", "spa", "ita", "por", "nld", "chi_sim", "chi_tra", "jpn"}
 _CONVINCING = 0.92
+# Finding the lines takes about 250 MB a megapixel, and a wide picture is first padded to a quarter of its width.
+_MOST_PIXELS, _WIDEST, _THINNEST = 2_200_000, 3000, 30
 
 
 def improve(picture: Image.Image, first: Transcript, languages: Iterable[str]) -> Transcript | None:
@@ -58,7 +61,10 @@ def _reader() -> Callable[..., Any] | None:
             **{key: str(path) for key, path in models.items()},
             "Global.log_level": "critical",
             "Global.use_cls": False,
+            # RapidOCR's own limits are on the longer side, which would shrink a long receipt to nothing.
+            "Global.max_side_len": LONGEST_SIDE,
             "Det.limit_type": "max",
+            "Det.limit_side_len": LONGEST_SIDE,
             "Rec.rec_batch_num": 1,
             "EngineConfig.onnxruntime.intra_op_num_threads": 1,
             "EngineConfig.onnxruntime.inter_op_num_threads": 1,
@@ -67,11 +73,19 @@ def _reader() -> Callable[..., Any] | None:
 
 
 def _read(reader: Callable[..., Any], picture: Image.Image) -> Transcript:
-    result = reader(np.asarray(picture.convert("RGB")))
+    scale = min(1, math.sqrt(_MOST_PIXELS / (picture.width * picture.height)), _WIDEST / picture.width)
+    size = round(picture.width * scale), round(picture.height * scale)
+    if min(size) < _THINNEST:
+        return Transcript()
+    result = reader(np.asarray(picture.resize(size, Image.Resampling.BICUBIC).convert("RGB")))
     if not getattr(result, "txts", None):
         return Transcript()
     phrases = [
-        Word(text.strip(), Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()), float(score))
+        Word(
+            text.strip(),
+            Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()).scaled(1 / scale),
+            float(score),
+        )
         for text, corners, score in zip(result.txts, result.boxes, result.scores, strict=True)
     ]
     rows: list[list[Word]] = []

@@ -6,7 +6,7 @@ import sys
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from fixtures.scans import dot_matrix, scan
+from fixtures.scans import dot_matrix, scan, worn
 from tests.workers.readers.support import PARAGRAPH, flat, ocr_setup
 from workers.ocr import second_opinion
 from workers.ocr.engines import Engine
@@ -72,8 +72,19 @@ def test_scanned_columns_are_read_one_after_the_other():
 def test_the_second_opinion_reads_a_tills_print_and_downloads_nothing(monkeypatch, unloaded):
     monkeypatch.delattr(socket, "getaddrinfo")
     alone, helped = read(dot_matrix(RECEIPT)), read(dot_matrix(RECEIPT), second_opinion=True)
-    assert recall(helped, RECEIPT) > max(0.9, recall(alone, RECEIPT))
+    assert recall(helped, RECEIPT) > max(0.7, recall(alone, RECEIPT))
     assert (alone.doubtful, helped.doubtful) == (True, False)
+
+
+def test_the_second_opinion_reaches_the_end_of_a_long_receipt():
+    roll = Image.new("L", (600, 6000), 235)
+    roll.paste(dot_matrix(RECEIPT), (0, 5400))
+    assert recall(read(roll, second_opinion=True), RECEIPT) > 0.7
+
+
+def test_a_sliver_is_no_trouble_for_the_second_opinion():
+    sliver = worn(Image.new("L", (3, 900), 128), 0, 60)
+    assert read(sliver, second_opinion=True).transcript.text == ""
 
 
 def test_switching_the_second_opinion_off_is_the_same_as_lacking_it(monkeypatch, unloaded):

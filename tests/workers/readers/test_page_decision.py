@@ -10,7 +10,7 @@ from fixtures import digital_pdf, mixed_pdf, scanned_pdf
 from fixtures.edits import edited, remapped, rotated
 from fixtures.fonts import embedded
 from fixtures.pdfs import WHITE, boxed, in_form, outlined, pdf, pictured, scanner_layer, typed, under, written
-from fixtures.scans import PAGE, photograph, scan
+from fixtures.scans import PAGE, photograph, scan, worn
 from tests.workers.readers.support import PARAGRAPH, SENTENCE, first_pass, flat, read_page, read_pages
 from workers.document import Fault, PageWarning
 
@@ -52,6 +52,26 @@ def test_a_stamp_and_the_scan_under_it_are_each_read_once(stamp):
     assert (page.method, page.warnings) == ("mixed", [])
 
 
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda it: it.point(lambda shade: 205 + shade // 7),
+        lambda it: it.rotate(6, Image.Resampling.BICUBIC, fillcolor=255),
+        lambda it: it.rotate(90, fillcolor=255, center=(640, 640)),
+        lambda it: worn(it.point(lambda shade: 30 + shade * 0.7), 0.8, 16),
+    ],
+    ids=["faint", "crooked", "on its side", "grainy"],
+)
+def test_a_poor_scan_is_noticed_under_a_stamp_across_it(spoil):
+    assert first_pass(pdf([pictured(spoil(scan(PARAGRAPH))), typed(STAMP, 200, 400)])).needs_ocr
+
+
+def test_the_backdrop_of_a_slide_costs_no_ocr():
+    backdrop = pictured(Image.linear_gradient("L").point(lambda shade: shade // 3))
+    page = first_pass(pdf([backdrop, typed(PARAGRAPH, 100, 400, size=18, colour=WHITE)]))
+    assert (page.text, page.needs_ocr) == (PARAGRAPH, False)
+
+
 def strips(picture, count):
     height = picture.height // count
     parts = [picture.crop((0, row * height, picture.width, (row + 1) * height)) for row in range(count)]
@@ -80,12 +100,17 @@ def test_a_scan_is_read_however_it_is_placed(data):
 
 
 @pytest.mark.parametrize(
-    ("text", "size", "height"),
-    [(PARAGRAPH, (1000, 300), 28), (SENTENCE, (1000, 500), 28), (SENTENCE, (3000, 500), 100)],
-    ids=["a paragraph", "one line", "high resolution"],
+    ("text", "size", "height", "font"),
+    [
+        (PARAGRAPH, (1000, 300), 28, "DejaVuSans"),
+        (PARAGRAPH, (1000, 300), 24, "DejaVuSansMono"),
+        (SENTENCE, (1000, 500), 28, "DejaVuSans"),
+        (SENTENCE, (3000, 500), 100, "DejaVuSans"),
+    ],
+    ids=["a paragraph", "typewritten", "one line", "high resolution"],
 )
-def test_a_scanned_insert_is_read_in_its_place(text, size, height):
-    insert = pictured(scan(text, size=size, height=height), 60, 400, 450, 450 * size[1] / size[0])
+def test_a_scanned_insert_is_read_in_its_place(text, size, height, font):
+    insert = pictured(scan(text, size=size, height=height, font=font), 60, 400, 450, 450 * size[1] / size[0])
     page = read_page(pdf([typed("Before the insert"), insert, typed("After the insert", y=300)]))
     assert (flat(page.text), page.method) == (f"Before the insert {flat(text)} After the insert", "mixed")
 

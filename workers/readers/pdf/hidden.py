@@ -100,11 +100,11 @@ class _Scene:
         area = box_of(candidates).grown(2).within(self._survey.frame)
         if not area.area:
             return dict.fromkeys(candidates, False)
-        scale = self._canvas.affordable(2, area)
+        scale = self._canvas.affordable(1.5, area)
         # Other text is left out, or white letters laid over it would show. A lone glyph stays: it may be a ground.
         others = [s for s in self._survey.spans if s.order not in suspects and s.box.width > 2 * s.box.height]
-        ground = self._canvas.render(scale, [*others, *suspects.values()], area, grey=False)
-        drawn = self._canvas.render(scale, others, area, grey=False)
+        ground = self._canvas.render(scale, [*others, *suspects.values()], area, grey=False, rough=True)
+        drawn = self._canvas.render(scale, others, area, grey=False, rough=True)
         blank = {}
         for token in candidates:
             # The middle of the word, clear of the lines above and below, and of the edge of whatever covers it.

@@ -56,6 +56,16 @@ def find_garbled(tokens: Sequence[Token], layer: Layer) -> set[Token]:
     return found
 
 
+def beyond_proof(tokens: Sequence[Token]) -> set[Token]:
+    """The lines that OCR cannot clear by finding their letters, since so much of them is something else."""
+    return {
+        token
+        for line in lines_of(tokens)
+        if _UNKNOWN.search(text := text_of(line)) or _DINGBAT.search(text) or sum(map(str.isalnum, text)) < 4
+        for token in line
+    }
+
+
 def _is_nonsense_throughout(text: str) -> bool:
     """Signs that are too weak to condemn a line, and enough where the whole page shows them."""
     if len(text) < _SHORT_PAGE and _is_symbols(text, kinds=3):

@@ -17,7 +17,7 @@ from workers.readers.pdf.annotations import Annotations
 from workers.readers.pdf.canvas import Canvas
 from workers.readers.pdf.hidden import find_unseen
 from workers.readers.pdf.layer import Layer, Token, box_of, lines_of, text_of
-from workers.readers.pdf.legibility import find_garbled, may_be_garbled
+from workers.readers.pdf.legibility import beyond_proof, find_garbled, may_be_garbled
 from workers.readers.pdf.order import Row, may_be_out_of_order, rows_of
 from workers.readers.pdf.pictures import Content, Pictures
 from workers.readers.pdf.survey import Survey
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 # Ligatures, radicals in place of ideographs, and the shapes of Arabic letters: forms of print, not of text.
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdcf\ufe70-\ufefc]+")
-_UNKNOWN = re.compile("[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _SURE = 0.85
 _UNKNOWN_IN_WORD = re.compile("[\ufffd\ue000-\uf8ff](?:(?<=\\w.)|(?=\\w\\w))|\ufffd{4}")
 
@@ -92,13 +91,14 @@ class Page:
 
         # What was in doubt stays if OCR bears it out, since a text layer that is right is also exact.
         witness = Witness(found.transcript)
-        garbled = witness.denied(self._among(self._garbled)) | _unknown_lines(self._among(self._garbled))
+        garbled = witness.denied(suspects := self._among(self._garbled)) | beyond_proof(suspects)
         false = set() if found.doubtful else witness.contradicted(self._among(self._scanned))
         hidden = self._hidden | false | witness.denied(self._among(self._stray))
         borne_out = [] if force else self._among((self._garbled - garbled) | (self._scanned - false))
 
         transcript = _beyond(found.transcript, sound, borne_out)
-        if borne_out and found.doubtful:
+        if found.doubtful and len(text_of(borne_out)) > transcript.length:
+            # The layer says most of what there is, and the rest is likelier a seal or a signature than words.
             transcript = transcript.keeping(lambda word: word.confidence >= _SURE)
         reading = self._merged(self._among({*sound, *borne_out}), transcript, hidden)
         flags = {
@@ -150,10 +150,6 @@ def _concealed(hidden: Sequence[Token], text: str) -> list[str]:
     """The lines that say something new. A shadow, or the invisible twin of a heading, hides nothing."""
     shown = f" {' '.join(text.split())} " if hidden else ""
     return [line for line in text_of(hidden).split("\n") if any(map(str.isalnum, line)) and f" {line} " not in shown]
-
-
-def _unknown_lines(tokens: Sequence[Token]) -> set[Token]:
-    return {token for line in lines_of(tokens) if _UNKNOWN.search(text_of(line)) for token in line}
 
 
 def _beyond(transcript: Transcript, sound: Sequence[Token], borne_out: Sequence[Token]) -> Transcript:

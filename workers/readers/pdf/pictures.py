@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 # Pixels to a point. Tesseract reads 200 dpi as well as 300.
 _OCR_SCALE = 200 / 72
-# Shares of the page: what is more than a logo, what is worth a warning, and what is the page itself.
-_NOTABLE, _LARGE, _WHOLE = 0.03, 0.25, 0.6
+# Shares of the page: what is more than a logo, and what is the page itself.
+_NOTABLE, _WHOLE = 0.03, 0.6
 # A few words, as a count of letters and as the segments of their outlines; and a paragraph.
 _SOME_LETTERS, _SOME_SEGMENTS, _MANY_LETTERS = 20, 400, 200
 
@@ -67,13 +67,16 @@ class Pictures:
             boxes += [box for box, _ in self._survey.curves]
         if not boxes:
             return Content.NOTHING
-        from workers.ocr.ink import find_print, purity
+        from workers.ocr.ink import find_faint_print, find_print, purity
 
         picture = self._canvas.ground.under(Box.around(boxes).grown(4))
+        if self._share >= _WHOLE:
+            # Either a scan with a stamp across it, or the backdrop of a slide.
+            return Content.PRINT if find_faint_print(picture).letters >= _SOME_LETTERS else Content.FIGURE
         found = find_print(picture)
         if found.letters >= _MANY_LETTERS or (found.letters >= _SOME_LETTERS and purity(picture, found) >= 0.6):
             return Content.PRINT
-        return Content.FIGURE if found.letters >= _SOME_LETTERS or self._share >= _LARGE else Content.NOTHING
+        return Content.FIGURE if found.letters >= _SOME_LETTERS or self._share >= _NOTABLE else Content.NOTHING
 
     def may_spell(self, token: Token) -> bool:
         """Whether this unseen token could be the transcript of an image or of outlines in its place."""
