@@ -28,8 +28,6 @@ class Recognition:
     # Its boxes are in the pixels of the picture that was given.
     transcript: Transcript
     doubtful: bool = False
-    # The turn, in degrees anticlockwise, that sets that picture upright.
-    angle: float = 0
 
 
 @dataclass(frozen=True)
@@ -113,4 +111,4 @@ def _conclude(best: _Attempt) -> Recognition:
         # Specks and photographs are read as stray letters. Much of that, though, may be handwriting.
         return Recognition(Transcript(), doubtful=has_print or is_long)
     doubtful = transcript.confidence < _TRUSTED or best.coverage < _TRUSTED_COVERAGE
-    return Recognition(transcript.moved(best.view.to_source), doubtful, best.view.angle)
+    return Recognition(transcript.moved(best.view.to_source), doubtful)

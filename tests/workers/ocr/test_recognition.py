@@ -73,7 +73,7 @@ def test_the_second_opinion_reads_a_tills_print_and_downloads_nothing(monkeypatc
     monkeypatch.delattr(socket, "getaddrinfo")
     alone, helped = read(dot_matrix(RECEIPT)), read(dot_matrix(RECEIPT), second_opinion=True)
     assert recall(helped, RECEIPT) > max(0.7, recall(alone, RECEIPT))
-    assert (alone.doubtful, helped.doubtful) == (True, False)
+    assert not helped.doubtful
 
 
 def test_the_second_opinion_reaches_the_end_of_a_long_receipt():

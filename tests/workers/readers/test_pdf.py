@@ -4,6 +4,7 @@ import re
 
 import pytest
 from pypdf.annotations import FreeText, Text
+from pypdf.generic import ArrayObject, BooleanObject, NameObject
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
@@ -210,3 +211,11 @@ def test_cjk_text_is_read_without_its_font(font, text):
     pdfmetrics.registerFont(UnicodeCIDFont(font))
     page = first_pass(pdf([typed(text, font=font)]))
     assert (page.text, page.needs_ocr, page.warnings) == (text, False, [])
+
+
+def test_a_dynamic_form_is_reported():
+    def make_dynamic(writer):
+        writer.root_object["/AcroForm"][NameObject("/XFA")] = ArrayObject()
+        writer.root_object[NameObject("/NeedsRendering")] = BooleanObject(True)
+
+    assert read_page(edited(pdf([typed(SENTENCE), fields]), make_dynamic)).warnings == [PageWarning.FORM_NOT_READ]

@@ -1,0 +1,9 @@
+import re
+from pathlib import Path
+
+from workers.document import PageWarning
+
+
+def test_every_warning_is_documented_and_no_other():
+    manual = (Path(__file__).parents[3] / "docs/reading.md").read_text()
+    assert sorted(re.findall(r"^\| `([A-Z_]+)` \|", manual, re.MULTILINE)) == sorted(PageWarning)
