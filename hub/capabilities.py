@@ -1,5 +1,6 @@
 """What a hub can do, as its callers are told."""
 
+from hub.protocols.a2a.parts import MAX_INLINE_BYTES
 from hub.web.parsing import MAX_JSON_BYTES, MAX_JSON_DEPTH
 from hub.wiring import Hub
 from ingest.access import Principal
@@ -21,12 +22,17 @@ def describe(hub: Hub, principal: Principal) -> Capabilities:
             "memory": True,
             "keywordSearch": True,
             "hybridSearch": settings.semantic,
+            "tasks": True,
+            "a2a": True,
+            "mcp": True,
+            "tus": True,
         },
         limits={
             "jsonBytes": MAX_JSON_BYTES,
             "jsonDepth": MAX_JSON_DEPTH,
             "noteBodyBytes": MAX_BODY_BYTES,
             "wakeupBytes": MAX_WAKEUP_BYTES,
+            "inlineRawPartBytes": MAX_INLINE_BYTES,
             "artifactBytes": settings.max_artifact,
             "chunkBytes": MAX_CHUNK_BYTES,
             "chunks": MAX_CHUNKS,

@@ -5,10 +5,12 @@ from contextvars import ContextVar
 
 # Of the request that is being served. It follows the work into threads.
 trace_id: ContextVar[str] = ContextVar("trace_id", default="-")
+# What the caller knows the request by, such as its JSON-RPC id, quoted.
+correlation_id: ContextVar[str] = ContextVar("correlation_id", default="")
 
 
 def _add_trace(record: logging.LogRecord) -> bool:
-    record.trace = trace_id.get()
+    record.trace = trace_id.get() + (f" correlation={correlation_id.get()}" if correlation_id.get() else "")
     return True
 
 
@@ -33,3 +35,6 @@ def configure(level: str) -> None:
     # Libraries stay at warnings, since their debug lines hold what they were given.
     for room in ("hub", "ingest", "workers"):
         logging.getLogger(room).setLevel(level.upper())
+    # These two quote requests even in their errors. What matters of those is logged where they are answered.
+    for sdk in ("a2a", "mcp"):
+        logging.getLogger(sdk).setLevel(logging.CRITICAL)

@@ -9,7 +9,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from hub.memory.semantic.model import DEFAULT_MODEL
 from hub.rates import parse_rate
-from sheaf._state import default_state
+from sheaf._state import default_state, expanded
 from sheaf.models.derivation import Language
 from workers.document import Bounds
 from workers.pool import Engine, granted_cpus
@@ -17,19 +17,24 @@ from workers.pool import Engine, granted_cpus
 _DEFAULT = Bounds()
 _Listed = BeforeValidator(lambda value: re.findall(r"[^\s,]+", value) if isinstance(value, str) else value)
 _Joined = BeforeValidator(lambda value: value.replace("+", ",") if isinstance(value, str) else value)
+_Origin = Annotated[str, Field(pattern="^https?://[^/*]+/?$"), AfterValidator(lambda url: url.rstrip("/").lower())]
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SHEAF_", env_ignore_empty=True, frozen=True)
 
-    state: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
-        default_factory=default_state
-    )
+    state: Annotated[Path, AfterValidator(expanded)] = Field(default_factory=default_state)
     host: str = "127.0.0.1"
     port: int = Field(default=8787, ge=0, le=65535)
     workers: int = Field(default_factory=granted_cpus, ge=0, le=512)
     rate_limit: str = "6000/minute"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+
+    public_url: Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url: url.rstrip("/"))] | None = (
+        None
+    )
+    cors_origins: Annotated[list[_Origin], NoDecode, _Listed] = []
+    task_log_intents: Annotated[list[str], NoDecode, _Listed] = []
 
     max_artifact: ByteSize = Field(default=ByteSize(16 << 30), le=1 << 50)
     upload_idle_hours: float = Field(default=24, gt=0, le=24 * 3650)

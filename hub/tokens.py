@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from ingest import disk
 from ingest.access import Principal, not_found
@@ -22,7 +22,7 @@ OPERATOR = "local.operator"
 _ORDINARY_SCOPES = [scope for scope in Scope if not scope.endswith(".admin")]
 
 
-def _digest(token: str) -> str:
+def digest_of(token: str) -> str:
     # A token is 256 random bits, so a slow hash would add nothing.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
@@ -37,14 +37,21 @@ class Tokens:
         self._clock = clock
 
     def authenticate(self, token: str) -> Principal:
+        return self._holder(tokens.c.digest == digest_of(token))
+
+    def confirm(self, token_id: str) -> Principal:
+        """For a request that has lasted, and whose token may have been revoked meanwhile."""
+        return self._holder(tokens.c.id == token_id)
+
+    def _holder(self, which: ColumnElement[bool]) -> Principal:
         with self._catalog.read() as db:
-            row = db.execute(select(tokens).where(tokens.c.digest == _digest(token))).first()
+            row = db.execute(select(tokens).where(which)).first()
         if row is None or (row.expires_at and row.expires_at <= self._clock()):
             raise SheafError(
                 ErrorCode.AUTH_REQUIRED,
                 "This token is unknown, expired or revoked. Ask the hub's operator for another.",
             )
-        return Principal(row.subject, frozenset(map(Scope, row.scopes)))
+        return Principal(row.subject, frozenset(map(Scope, row.scopes)), row.id)
 
     def create(self, principal: Principal, request: TokenRequest) -> NewToken:
         principal.require(Scope.HUB_ADMIN)
@@ -81,5 +88,5 @@ class Tokens:
         row = {"id": new_id("tok"), "subject": request.subject, "scopes": scopes}
         times = {"created_at": self._clock(), "expires_at": request.expires_at}
         with self._catalog.write() as db:
-            db.execute(tokens.insert(), {**row, **times, "digest": _digest(secret)})
+            db.execute(tokens.insert(), {**row, **times, "digest": digest_of(secret)})
         return NewToken.model_validate({**row, **times, "token_id": row["id"], "token": secret})

@@ -5,6 +5,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 
+from hub.coordination.agents import Agents
+from hub.coordination.errands import Errands
+from hub.coordination.task_logs import TaskLogs
+from hub.coordination.tasks import Tasks
 from hub.memory.authored import Authored
 from hub.memory.facts import NoteFacts
 from hub.memory.files import NoteFiles
@@ -26,6 +30,7 @@ from hub.memory.wakeup import Wakeups
 from hub.rates import Rates
 from hub.settings import Settings
 from hub.state import State
+from hub.tickets import Tickets
 from hub.tokens import Tokens
 from ingest.artifacts import Artifacts
 from ingest.blobs import Blobs
@@ -36,6 +41,7 @@ from ingest.derivation.jobs import Jobs
 from ingest.derivation.queue import Queue
 from ingest.derivation.scheduler import Scheduler
 from ingest.threads import abandonable, offload, persist
+from ingest.uploads.appending import Appender
 from ingest.uploads.intake import Intake
 from ingest.uploads.ledger import UploadLimits, Uploads
 from ingest.uploads.staging import Staging
@@ -64,6 +70,8 @@ class Hub:
         limits = UploadLimits(settings.max_artifact, timedelta(hours=settings.upload_idle_hours))
         self.uploads = Uploads(catalog, staging, blobs, self.artifacts, limits, clock)
         self.intake = Intake(self.uploads, staging)
+        self.appender = Appender(self.uploads, staging, self.intake)
+        self.tickets = Tickets(catalog, self.tokens, self.uploads, clock)
 
         files = NoteFiles(state.notes)
         gate = Gate(files)
@@ -74,7 +82,7 @@ class Hub:
         self._model = Model(settings.embedding_model)
         if settings.semantic:
             location = settings.qdrant_url or read_choice(state).location(state)
-            vector_index = VectorIndex(self._model, location, settings.qdrant_key)
+            vector_index = VectorIndex(self._model, location, settings.qdrant_key, state.vectors)
             self.vectors = closers.enter_context(closing(Follower(catalog, files, changes, vector_index)))
             meaning = Meaning(self.vectors, vector_index.nearest)
         self.search = Search(catalog, gate, index, self.keywords, meaning, clock)
@@ -86,6 +94,11 @@ class Hub:
         self.wakeups = Wakeups(catalog, self.inbox, self.history)
         self.facts = NoteFacts(catalog, gate, self.links, self.keywords, self.vectors)
         self.folder = Folder(catalog, files, self.registry, clock)
+
+        self._task_logs = TaskLogs(catalog, self.authored, settings.task_log_intents)
+        self.tasks = Tasks(catalog, self._task_logs, clock)
+        self.errands = Errands(catalog, self.tasks, self.jobs)
+        self.agents = Agents(catalog, clock)
 
         self.publisher = Publisher(catalog, self.jobs, files, self.registry, self.keywords, bounds, clock)
         queue = Queue(catalog, self.jobs, self.pool, bounds, clock)
@@ -102,20 +115,17 @@ class Hub:
         """The background work, until cancelled."""
         try:
             async with asyncio.TaskGroup() as tasks:
-                for work in (
-                    self._scheduler.run(),
-                    self.keywords.run(),
-                    self.folder.run(),
-                    self._sweep(),
-                    self._embed(),
-                ):
-                    tasks.create_task(work)
+                for part in (self._scheduler, self.keywords, self.folder, self.errands):
+                    tasks.create_task(part.run())
+                tasks.create_task(self._sweep())
+                tasks.create_task(self._embed())
         finally:
             await self.intake.close()
 
     def release_waiters(self) -> None:
         """The hub is stopping, so whoever waits for news is answered now."""
         self.jobs.ended.close()
+        self.tasks.moved.close()
 
     async def _embed(self) -> None:
         if self.vectors:
@@ -125,6 +135,7 @@ class Hub:
     async def _sweep(self) -> None:
         while True:
             await persist("sweep the uploads", lambda: offload(self.uploads.sweep))
+            await persist("write the task logs", lambda: offload(self._task_logs.write_due))
             await asyncio.sleep(_SWEEP_SECONDS)
 
 

@@ -17,6 +17,7 @@ EVERYONE = "*"
 class Principal:
     subject: str
     scopes: frozenset[Scope]
+    token_id: str = ""
 
     def has(self, scope: Scope) -> bool:
         return scope in self.scopes or Scope.HUB_ADMIN in self.scopes

@@ -18,6 +18,8 @@ _IMAGES = {
     *(f"image/{name}{suffix}" for name in ("heic", "heif") for suffix in ("", "-sequence")),
     *(f"image/x-portable-{name}map" for name in ("bit", "gray", "grey", "pix")),
 }
+# Text that not every system's table of types knows.
+_PLAIN = (".log", ".md", ".jsonl", ".ndjson", ".yaml", ".yml", ".toml", ".ini")
 # These may hold a PDF near their start without being one.
 _ARCHIVES = ("application/zip", "application/x-tar", "application/epub", "application/vnd.")
 # A header and then an object. A text that only speaks of "%PDF-1.4" has no object.
@@ -57,8 +59,8 @@ def identify(path: Path, declared: str | None, filename: str | None) -> Media:
         hinted = hint[0]
     else:
         hinted = mimetypes.guess_type("file" + Path(filename or "").suffix)[0] or ""
-    if hinted.startswith("text/"):
-        return Media(hinted, Kind.TEXT)
+    if hinted.startswith("text/") or hinted.endswith(("json", "xml")) or (filename or "").lower().endswith(_PLAIN):
+        return Media(hinted or "text/plain", Kind.TEXT)
     # Said to be a PDF or a picture, and not recognised: a reader will say what is wrong with it.
     kind = Kind.PDF if hinted == _PDF else Kind.IMAGE if hinted in _IMAGES else None
     return Media("application/octet-stream", kind)

@@ -12,7 +12,12 @@ TOKEN_FILE = "operator.token"
 
 
 def default_state() -> Path:
-    return Path(os.environ.get("SHEAF_STATE") or user_data_path("sheaf", appauthor=False)).expanduser()
+    return expanded(os.environ.get("SHEAF_STATE") or user_data_path("sheaf", appauthor=False))
+
+
+def expanded(path: str | Path) -> Path:
+    """As a shell has it: a `~name` that is no user's stays as it is."""
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
 
 
 def _read(path: Path) -> str | None:
@@ -32,9 +37,10 @@ def locate(url: str | None, token: str | None, state: Path | None) -> tuple[str,
             ErrorCode.UNAVAILABLE,
             "No hub is running here. Start one with `sheaf serve`, or set SHEAF_URL and SHEAF_TOKEN.",
         )
-    if not url.startswith(("http://", "https://")):
+    if not url.startswith(("http://", "https://")) or "@" in url:
         raise SheafError(
-            ErrorCode.INVALID_REQUEST, "The hub's address (SHEAF_URL) must start with http:// or https://."
+            ErrorCode.INVALID_REQUEST,
+            "The hub's address (SHEAF_URL) must start with http:// or https://, and name no user.",
         )
     # The operator's token goes to the hub that wrote it, and to no other address.
     token = (token or os.environ.get("SHEAF_TOKEN") or (url == local and _read(state / TOKEN_FILE)) or "").strip()

@@ -104,9 +104,19 @@ async def fetch_file(hub: Connection, manifest: Manifest, target: Path, progress
                 if progress:
                     progress(received, manifest.size_bytes)
 
+    async def fetch_patiently() -> None:
+        """Patience begins anew for as long as bytes keep coming."""
+        while True:
+            before = received
+            try:
+                return await hub.retry(fetch_rest)
+            except SheafError as error:
+                if not error.retryable or received == before:
+                    raise
+
     try:
         async with aiofiles.open(partial, "xb") as file:
-            await hub.retry(fetch_rest)
+            await fetch_patiently()
             await file.flush()
             await asyncio.to_thread(os.fsync, file.fileno())
         if digest.hexdigest() != manifest.sha256:

@@ -18,6 +18,7 @@ from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
 from sheaf.models.derivation import JobQuery, OcrMode, TextQuery, WaitQuery
 from sheaf.models.memory import MAX_WAKEUP_BYTES, GraphQuery, InboxQuery, TimelineQuery, WakeupQuery
 from sheaf.models.notes import SearchMode, SearchQuery
+from sheaf.models.tasks import EventQuery, TaskQuery
 
 StrPath = str | os.PathLike[str]
 
@@ -242,6 +243,38 @@ class Client:
     async def wakeup(self, consumer_id: str | None = None, *, budget_bytes: int = MAX_WAKEUP_BYTES) -> models.Wakeup:
         query = WakeupQuery(consumer_id=consumer_id, budget_bytes=budget_bytes)
         return await self._hub.call(models.Wakeup, "GET", "/v2/memory/wakeup", query=query)
+
+    # Tasks
+
+    async def create_task(self, task: models.TaskRequest) -> models.Task:
+        """Give an `idempotency_key` of your own to make this safe to repeat from another process."""
+        keyed = task.model_copy(update={"idempotency_key": task.idempotency_key or uuid.uuid4().hex})
+        return (await self._hub.call(models.TaskReceipt, "POST", "/v1/tasks", keyed)).task
+
+    async def task(self, task_id: str) -> models.Task:
+        return await self._hub.call(models.Task, "GET", _path("/v1/tasks/{}", task_id))
+
+    async def tasks(
+        self, state: models.TaskState | None = None, *, to_agent: str | None = None
+    ) -> AsyncIterator[models.Task]:
+        async for page in self._hub.pages(models.TaskList, "/v1/tasks", TaskQuery(state=state, to_agent=to_agent)):
+            for task in page.tasks:
+                yield task
+
+    async def post_event(self, task_id: str, event: models.EventRequest) -> models.TaskEvent:
+        path = _path("/v1/tasks/{}/events", task_id)
+        return (await self._hub.call(models.EventReceipt, "POST", path, event, repeatable=False)).event
+
+    async def events(self, task_id: str, after: int = 0) -> AsyncIterator[models.TaskEvent]:
+        """The events that there are so far, from the one after that sequence."""
+        path = _path("/v1/tasks/{}/events", task_id)
+        async for page in self._hub.pages(models.EventList, path, EventQuery(cursor=str(after))):
+            for event in page.events:
+                yield event
+
+    async def cancel_task(self, task_id: str) -> models.Task:
+        path = _path("/v1/tasks/{}/cancel", task_id)
+        return (await self._hub.call(models.EventReceipt, "POST", path, repeatable=False)).task
 
     # Tokens
 

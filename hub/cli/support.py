@@ -46,13 +46,15 @@ def fail(message: str) -> NoReturn:
     raise typer.Exit(1)
 
 
-def cause_of(error: SheafError | OSError | ValidationError) -> str:
+def cause_of(error: SheafError | OSError | ValueError) -> str:
     match error:
         case OSError(filename=str()):
             return f"{error.filename}: {error.strerror}."
         case ValidationError():
             first = error.errors()[0]
             return f"{first['loc'][0] if first['loc'] else 'A value'}: {first['msg']}."
+        case UnicodeError():
+            return "An argument is not valid UTF-8."
     return str(error)
 
 
@@ -60,7 +62,7 @@ def cause_of(error: SheafError | OSError | ValidationError) -> str:
 def plain_errors() -> Iterator[None]:
     try:
         yield
-    except (SheafError, OSError, ValidationError) as error:
+    except (SheafError, OSError, ValueError) as error:
         # Whoever reads our output has stopped, as `head` does. Typer ends quietly on that.
         if isinstance(error, OSError) and error.errno == errno.EPIPE:
             raise

@@ -62,7 +62,10 @@ def show_table(heading: str, rows: Iterable[Sequence[object]], empty: str) -> No
 
 
 def local_time(moment: datetime | None) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else "-"
+    if moment is None:
+        return "-"
+    # The first and the last day of the calendar have no local time in some zones.
+    return f"{moment.astimezone() if 1 < moment.year < 9999 else moment:%Y-%m-%d %H:%M}"
 
 
 def count(number: int, noun: str) -> str:

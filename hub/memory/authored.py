@@ -5,13 +5,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from hub.coordination.access import is_party
 from hub.memory import derived
 from hub.memory.files import NoteFiles
 from hub.memory.gate import Gate
 from hub.memory.registry import Registry
 from ingest.access import PRIVATE, Principal, not_found
 from ingest.catalog import Catalog, new_id
-from ingest.catalog.schema import NoteState, notes, receipts
+from ingest.catalog.schema import NoteState, notes, receipts, tasks
 from ingest.clock import Clock
 from ingest.threads import Locks
 from sheaf.errors import ErrorCode, SheafError
@@ -105,6 +106,9 @@ class Authored:
         )
         if note.supersedes and not db.scalar(own.where(notes.c.state == NoteState.STORED)):
             raise _refuse("supersedes", "You have written no such note, and a note supersedes only its author's own.")
+        task_id = note.source.task_id
+        if task_id and not db.scalar(select(1).where(tasks.c.id == task_id, is_party(note.author))):
+            raise _refuse("taskId", "You are neither the sender nor the recipient of such a task.")
 
     def _managed(self, db: Connection, principal: Principal, note_id: str) -> Row[*tuple[Any, ...]]:
         principal.require(Scope.MEMORY_WRITE, Scope.MEMORY_ADMIN)

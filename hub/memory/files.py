@@ -1,12 +1,11 @@
 """A note as a file: YAML front matter, then the body verbatim."""
 
 import errno
-import hashlib
 import os
 import re
 import stat
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,9 +17,13 @@ from ingest import disk
 from sheaf.models import Note
 from sheaf.models.notes import MAX_BODY_BYTES, NOTE_SCHEMA
 
+# What a file is read with while the catalog has yet to say which note it is.
+NO_ID, NO_TIME = "mem_" + "0" * 32, datetime.min.replace(tzinfo=UTC)
+
 _MAX_FILE_BYTES = 1 << 20
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
 _NOT_IN_FRONT_MATTER = {"body", "role", "trust"}
+_LISTS = ("tags", "about", "participants", "artifacts")
 _ABOUT_THE_FILE = {errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.EACCES, errno.ENXIO}
 
 
@@ -35,6 +38,13 @@ class _Loader(yaml.CSafeLoader):
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith(":null")]
         for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
     }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        # Else the last would win, and of two visibilities that may be the wider.
+        if len(mapping) < len(node.value):
+            raise InvalidNote(f"Its front matter gives a property twice, from line {node.start_mark.line + 2}.")
+        return mapping
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -55,8 +65,8 @@ def render(note: Note) -> bytes:
     return f"---\n{front}---\n{note.body}".encode()
 
 
-def parse(data: bytes, path: str, recorded_at: datetime) -> Note:
-    """A person need only give the type, title and visibility. `path` and `recorded_at` stand in for the rest."""
+def parse(data: bytes, note_id: str, recorded_at: datetime) -> Note:
+    """A person need only give the type, title and visibility. The other arguments count where the file is silent."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -69,7 +79,10 @@ def parse(data: bytes, path: str, recorded_at: datetime) -> Note:
         raise InvalidNote("It does not begin with front matter between two lines of `---`.")
     try:
         fields = yaml.load(front[1] or "", _Loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except InvalidNote:
+        raise
+    except Exception as error:
+        # Not only YAMLError: a value that does not fit its `!!tag` raises whatever its constructor happens to.
         mark = getattr(error, "problem_mark", None)
         raise InvalidNote("Its front matter is not YAML" + (f" (line {mark.line + 2})." if mark else ".")) from None
     if not isinstance(fields, dict):
@@ -80,12 +93,16 @@ def parse(data: bytes, path: str, recorded_at: datetime) -> Note:
     if fields.get("schema") not in (None, NOTE_SCHEMA):
         raise InvalidNote(f"Its schema is not {NOTE_SCHEMA}. If a newer Sheaf wrote it, upgrade this one.")
     defaults = {
-        "id": "mem_" + hashlib.sha256(path.encode()).hexdigest()[:32],
+        "id": note_id,
         "author": OPERATOR,
         "recordedAt": recorded_at,
         "source": {"kind": "filesystem"},
     }
     given = {name: value for name, value in fields.items() if value is not None and name not in _NOT_IN_FRONT_MATTER}
+    # As Obsidian has them: one tag needs no list, and `source` is where a clipping came from.
+    given |= {name: [given[name]] for name in _LISTS if isinstance(given.get(name), str)}
+    if not isinstance(given.get("source"), dict):
+        given.pop("source", None)
     try:
         return Note.model_validate(defaults | given | {"body": body})
     except ValidationError as error:
@@ -115,7 +132,7 @@ class NoteFiles:
         disk.write_file(path, render(note))
         return _stamp(path.stat())
 
-    def read(self, path: str, recorded_at: datetime) -> Note:
+    def read(self, path: str, note_id: str = NO_ID, recorded_at: datetime = NO_TIME) -> Note:
         try:
             # Never through a link, which could lead out of the folder; and never waiting, as on a pipe.
             descriptor = os.open(f"{self.folder}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
@@ -129,7 +146,17 @@ class NoteFiles:
             if error.errno not in _ABOUT_THE_FILE:
                 raise
             raise InvalidNote(f"It cannot be opened as a plain file: {error.strerror}.") from None
-        return parse(data, path, recorded_at)
+        return parse(data, note_id, recorded_at)
+
+    def id_in(self, path: str) -> str | None:
+        """None if there is no valid note."""
+        try:
+            return self.read(path).id
+        except InvalidNote:
+            return None
+
+    def is_behind_link(self, folder: str) -> bool:
+        return os.path.realpath(self.folder / folder) != os.path.normpath(self.folder.resolve() / folder)
 
     def remove(self, path: str) -> None:
         disk.remove_file(self.folder / path)
@@ -143,7 +170,7 @@ class NoteFiles:
 
     def walk(self, under: str = "") -> Iterator[str]:
         """Every Markdown file, but for hidden ones and those in hidden folders, such as `.obsidian`."""
-        for folder, subfolders, names in os.walk(self.folder / under):
+        for folder, subfolders, names in () if self.is_behind_link(under) else os.walk(self.folder / under):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
             prefix = os.path.relpath(folder, self.folder) + "/"
             yield from (prefix.removeprefix("./") + name for name in names if is_note_name(name))

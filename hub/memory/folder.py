@@ -12,9 +12,10 @@ from sqlalchemy import ColumnElement, Connection, Table, select, true
 from watchfiles import awatch
 
 from hub.memory import derived
-from hub.memory.files import InvalidNote, NoteFiles, is_note_name
-from hub.memory.registry import Registry
-from ingest.catalog import Catalog, fetch_all
+from hub.memory.files import NO_ID, NO_TIME, InvalidNote, NoteFiles, is_note_name
+from hub.memory.gate import BY_MANIFEST
+from hub.memory.registry import Registry, content_digest
+from ingest.catalog import Catalog, fetch_all, new_id
 from ingest.catalog.schema import NoteState, artifacts, notes, rejects
 from ingest.clock import Clock
 from ingest.records import ArtifactRecord
@@ -87,6 +88,7 @@ class Folder:
 
     def _look_at(self, paths: Collection[str]) -> None:
         shown = [path for path in paths if _is_storable(path) and not any(part[0] == "." for part in Path(path).parts)]
+        shown = [path for path in shown if not self._files.is_behind_link(str(Path(path).parent))]
         named = [path for path in shown if is_note_name(Path(path).name)]
         for batch in _batches(named):
             with self._catalog.read() as db:
@@ -124,10 +126,8 @@ class Folder:
 
     def _look(self, path: str) -> _Seen:
         stamp = self._files.stamp(path)
-        with self._catalog.read() as db:
-            first_seen = db.scalar(select(notes.c.recorded_at).where(notes.c.path == path).limit(1))
         try:
-            return _Seen(path, stamp, self._files.read(path, first_seen or self._clock()) if stamp else None)
+            return _Seen(path, stamp, self._files.read(path) if stamp else None)
         except InvalidNote as error:
             return _Seen(path, stamp, error)
 
@@ -143,24 +143,35 @@ class Folder:
             if isinstance(seen.content, InvalidNote):
                 raise seen.content
             if seen.content and seen.stamp:
-                self._serve(db, seen.content, seen.path, seen.stamp)
-                served = seen.content.id
+                served = self._serve(db, seen.content, seen.path, seen.stamp)
         except InvalidNote as error:
             db.execute(rejects.insert(), {"path": seen.path, "stamp": seen.stamp, "reason": str(error)})
             if told != str(error):
                 log.warning("The note file %r is not served. %s", seen.path, error)
-        displaced = here & (notes.c.state == NoteState.STORED) & (notes.c.id != served)
-        self._registry.update(db, displaced, state=NoteState.ABSENT)
+        # A note keeps its path while the file there is only invalid, so that mending the file brings it back.
+        if db.scalar(select(1).where(displaced := here & (notes.c.id != served))):
+            path = seen.path if seen.stamp and not served else ""
+            self._registry.update(db, displaced, state=NoteState.ABSENT, path=path)
 
-    def _serve(self, db: Connection, note: Note, path: str, stamp: str) -> None:
-        row = db.execute(select(notes).where(notes.c.id == note.id)).first()
-        if row and row.path != path and (row.state == NoteState.UNSETTLED or self._holds(row.path, note)):
+    def _serve(self, db: Connection, note: Note, path: str, stamp: str) -> str:
+        note_id = self._identify(db, note, path) if note.id == NO_ID else note.id
+        row = db.execute(select(notes).where(notes.c.id == note_id)).first()
+        first_seen = row.recorded_at if row else self._clock()
+        note = note.model_copy(
+            update={"id": note_id} | ({"recorded_at": first_seen} if note.recorded_at == NO_TIME else {})
+        )
+        if (
+            row
+            and row.path not in ("", path)
+            and (row.state == NoteState.UNSETTLED or self._has_a_better_claim(row.path, path, note_id))
+        ):
             raise InvalidNote(_TWIN)
         if row and row.artifact_id:
             (source,) = fetch_all(db, ArtifactRecord, select(artifacts).where(artifacts.c.id == row.artifact_id))
             self._registry.settle(db, derived.bound_to(note, source), path, stamp, is_derived=True)
-            return
-        was_derived = db.scalar(select(1).where(notes.c.path == path, notes.c.artifact_id.is_not(None)))
+            return note_id
+        holders = db.scalars(select(notes.c.id).where(notes.c.path == path, notes.c.visibility == BY_MANIFEST))
+        was_derived = path in map(self._files.path_of, holders.all())
         if derived.is_marked(note) or was_derived or (row is None and note.body.lstrip().startswith(derived.WARNING)):
             raise InvalidNote(
                 "It holds derived text, and no manifest here is bound to its id. Upload the source instead."
@@ -168,12 +179,23 @@ class Folder:
         if row is None:
             self._registry.intend(db, note)
         self._registry.settle(db, note, path, stamp, is_derived=False)
+        return note_id
 
-    def _holds(self, path: str, note: Note) -> bool:
-        try:
-            return self._files.read(path, note.recorded_at).id == note.id
-        except InvalidNote:
+    def _identify(self, db: Connection, note: Note, path: str) -> str:
+        """A file that gives no id is the note that was at its path, or one that has been renamed, or else new."""
+        known = select(notes.c.id, notes.c.path).where(notes.c.artifact_id.is_(None))
+        if edited := db.scalar(known.where(notes.c.path == path)):
+            return str(edited)
+        for note_id, old_path in db.execute(known.where(notes.c.digest == content_digest(note))).all():
+            if not (old_path and self._files.stamp(old_path)):
+                return str(note_id)
+        return new_id("mem")
+
+    def _has_a_better_claim(self, old_path: str, path: str, note_id: str) -> bool:
+        """The hub's own name for a note always wins. Else its old file does, even while that is invalid."""
+        if path == self._files.path_of(note_id) or self._files.stamp(old_path) is None:
             return False
+        return self._files.id_in(old_path) in (note_id, NO_ID, None)
 
 
 def _batches(paths: Iterable[str]) -> Iterable[list[str]]:

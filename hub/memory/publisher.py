@@ -58,6 +58,7 @@ class Publisher:
         job = self._jobs.purge(principal, job_id)
         with self._locks.of(job.artifact_id):
             self._discard_unserved(job.artifact_id)
+        self._catalog.scrub()
         return job
 
     def _discard_unserved(self, artifact_id: str) -> None:

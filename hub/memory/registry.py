@@ -1,5 +1,6 @@
 """Keeping the catalog's picture of a note in step with its file. Callers have checked access."""
 
+import hashlib
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -16,6 +17,10 @@ from sheaf.models import Note, NoteType
 
 def pair_facet(one: str, other: str) -> str:
     return "pair:" + ",".join(sorted((one, other)))
+
+
+def content_digest(note: Note) -> str:
+    return hashlib.sha256(f"{note.title}\0{note.body}".encode()).hexdigest()[:32]
 
 
 def _addressee(note: Note) -> list[str]:
@@ -78,7 +83,7 @@ class Registry:
             notes.update().where(notes.c.id == note.id),
             {"state": NoteState.STORED, "path": path, "stamp": stamp, "recorded_at": note.recorded_at}
             | {"author": note.author, "visibility": BY_MANIFEST if is_derived else note.visibility}
-            | {"supersedes": note.supersedes},
+            | {"supersedes": note.supersedes, "digest": None if is_derived else content_digest(note)},
         )
         own = {"note_id": note.id, "recorded_at": note.recorded_at}
         for table, rows in (
@@ -105,8 +110,11 @@ class Registry:
         with self._catalog.write() as db:
             doomed: Sequence[tuple[str, str]] = db.execute(select(notes.c.id, notes.c.path).where(which)).all()
             self.update(db, which, state=NoteState.UNSETTLED)
-        for _, path in doomed:
-            self._files.remove(path)
+        for note_id, path in doomed:
+            self._files.remove(self._files.path_of(note_id))
+            # A name that a person has given it may hold a note of their own by now.
+            if path and self._files.id_in(path) == note_id:
+                self._files.remove(path)
         with self._catalog.write() as db:
             for note_id, _ in doomed:
                 db.execute(notes.delete().where(notes.c.id == note_id))

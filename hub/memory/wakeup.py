@@ -1,22 +1,17 @@
 """A bounded preview for an agent that has just started. It carries no cursor, so it can acknowledge nothing."""
 
-import itertools
 from collections.abc import Iterator
 
+from hub.coordination.access import active_tasks
 from hub.memory.inbox import Inbox
 from hub.memory.timeline import History
 from ingest.access import Principal
 from ingest.catalog import Catalog
-from sheaf.models import Note, NotePreview, Scope, Wakeup, WakeupItem, WakeupSection
+from sheaf.models import NotePreview, Scope, Wakeup, WakeupItem, WakeupSection
 from sheaf.models._base import Paging
 from sheaf.models.memory import MAX_WAKEUP_BYTES, WakeupQuery
 
 _ITEMS = 20
-
-
-def _preview(note: Note, size: int) -> NotePreview:
-    body = note.body[:size].encode()[:size].decode(errors="ignore")
-    return NotePreview.model_validate(vars(note) | {"body": body, "excerpt": len(body) < len(note.body)})
 
 
 def _fill(envelope: Wakeup, offered: dict[str, Iterator[WakeupItem]], budget: int) -> None:
@@ -42,7 +37,7 @@ class Wakeups:
         self._inbox = inbox
         self._history = history
 
-    def preview(self, principal: Principal, query: WakeupQuery) -> Wakeup:
+    def assemble(self, principal: Principal, query: WakeupQuery) -> Wakeup:
         principal.require(Scope.MEMORY_READ)
         consumer, budget = query.consumer_id or principal.subject, min(query.budget_bytes, MAX_WAKEUP_BYTES)
         excerpt, paging = budget // 32, Paging(limit=_ITEMS)
@@ -51,10 +46,10 @@ class Wakeups:
             unread = self._inbox.unread(db, principal, consumer, _ITEMS + 1)
             recent = self._history.recall(db, principal, paging)
             offered: dict[str, Iterator[WakeupItem]] = {
-                "profile": (WakeupItem(note=_preview(item.note, excerpt)) for item in profile),
-                "inbox": (WakeupItem(note=_preview(item.note, excerpt), reasons=item.reasons) for item in unread),
-                "recent": (WakeupItem(note=_preview(item.note, excerpt // 4)) for item in recent),
-                "activeTasks": itertools.chain(),
+                "profile": (WakeupItem(note=NotePreview.of(item.note, excerpt)) for item in profile),
+                "inbox": (WakeupItem(note=NotePreview.of(item.note, excerpt), reasons=item.reasons) for item in unread),
+                "recent": (WakeupItem(note=NotePreview.of(item.note, excerpt // 4)) for item in recent),
+                "activeTasks": (WakeupItem(task=task) for task in active_tasks(db, principal, _ITEMS + 1)),
             }
             sections = {kind: WakeupSection(kind=kind, items=[], has_more=False) for kind in offered}
             envelope = Wakeup(

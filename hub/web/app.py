@@ -7,21 +7,32 @@ import time
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
-from hub.logs import trace_id
-from hub.web import failures
-from hub.web.routes import access, artifacts, jobs, memory, uploads
-from hub.web.routing import HUB, Route
+from hub.logs import correlation_id, trace_id
+from hub.web import cors, failures, openapi
+from hub.web.routes import access, artifacts, jobs, memory, protocols, tasks, tus, uploads
+from hub.web.routing import HUB, JSON, Route, Routes
 from hub.wiring import Hub
 
 log = logging.getLogger(__name__)
 
 # Uploads come before artifacts, or `/chunks` and `/raw` would be taken for ids.
-ROUTES: list[Route] = [route for module in (access, uploads, artifacts, jobs, memory) for route in module.routes]
+_MODULES = (access, uploads, tus, artifacts, jobs, memory, tasks, protocols)
+_own = Routes()
+
+
+@_own.add("GET", "/openapi.json", writes=JSON)
+def openapi_document() -> web.Response:
+    """This description of the API."""
+    return web.json_response(text=openapi.document(ROUTES))
+
+
+ROUTES: tuple[Route, ...] = (*(route for module in _MODULES for route in module.routes), *_own)
 
 
 @web.middleware
 async def _every_request(request: web.Request, handler: Handler) -> web.StreamResponse:
     trace_id.set(secrets.token_hex(16))
+    correlation_id.set("")
     began = time.perf_counter()
     try:
         response = await handler(request)
@@ -50,9 +61,10 @@ async def _answer_later(request: web.Request) -> None:
 
 
 def make_app(hub: Hub) -> web.Application:
-    app = web.Application(middlewares=[_every_request])
+    app = web.Application(middlewares=[_every_request, cors.preflight])
     app[HUB] = hub
-    app.on_response_prepare.append(_add_headers)
+    app.on_response_prepare.extend([_add_headers, cors.add_headers, tus.add_headers])
+    protocols.attach(app)
     methods = {(route.method, route.path) for route in ROUTES}
     for route in ROUTES:
         app.router.add_route(route.method, route.path, route.serve, expect_handler=_answer_later)

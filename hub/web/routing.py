@@ -22,6 +22,7 @@ M = TypeVar("M", bound=BaseModel)
 H = TypeVar("H", bound=Callable[..., Any])
 
 HUB = web.AppKey("hub", Hub)
+BYTES, JSON, EVENTS = "application/octet-stream", "application/json", "text/event-stream"
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,22 @@ class Reply(Generic[M]):
 
 
 def render(model: BaseModel, status: int = 200) -> web.Response:
-    return web.Response(body=model.model_dump_json().encode(), status=status, content_type="application/json")
+    return web.Response(body=model.model_dump_json().encode(), status=status, content_type=JSON)
 
 
-async def authenticate(request: web.Request) -> Principal:
+def base_url(request: web.Request) -> str:
+    """The hub's address as its callers know it."""
+    return request.app[HUB].settings.public_url or f"{request.scheme}://{request.host}"
+
+
+async def _authenticate(request: web.Request) -> Principal:
     scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise SheafError(ErrorCode.AUTH_REQUIRED, "Send a token, as `Authorization: Bearer <token>`.")
     return await offload(request.app[HUB].tokens.authenticate, token.strip())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Route:
     method: str
     path: str
@@ -52,12 +58,15 @@ class Route:
     # Whether a request counts towards its principal's rate limit.
     counted: bool
     hints: dict[str, Any]
+    # For OpenAPI, the media types of what the handler reads from `request`, and of what it writes by itself.
+    reads: str | None
+    writes: str | None
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         hub = request.app[HUB]
         given: dict[str, Any] = {"hub": hub, "request": request}
         if "caller" in self.hints:
-            given["caller"] = await authenticate(request)
+            given["caller"] = await _authenticate(request)
             if self.counted:
                 hub.rates.count(given["caller"].subject)
         for name, text in request.match_info.items():
@@ -100,11 +109,17 @@ class Routes:
     _routes: list[Route] = field(default_factory=list)
 
     def add(
-        self, method: str, *paths: str, statuses: tuple[int, ...] = (200,), counted: bool = True
+        self,
+        method: str,
+        *paths: str,
+        statuses: tuple[int, ...] = (200,),
+        counted: bool = True,
+        reads: str | None = None,
+        writes: str | None = None,
     ) -> Callable[[H], H]:
         def register(handler: H) -> H:
             hints = get_type_hints(handler)
-            self._routes += [Route(method, path, handler, statuses, counted, hints) for path in paths]
+            self._routes += [Route(method, path, handler, statuses, counted, hints, reads, writes) for path in paths]
             return handler
 
         return register

@@ -18,6 +18,7 @@ from ingest.catalog.schema import facts
 R = TypeVar("R")
 
 _AFTER_COMMIT = "after_commit"
+_BUSY_SECONDS = 30
 _DISK_ERRORS = {sqlite3.SQLITE_FULL: errno.ENOSPC, sqlite3.SQLITE_IOERR: errno.EIO}
 
 
@@ -50,7 +51,7 @@ class Catalog:
         # Values stay out of error messages, and so out of the log: they hold text and names.
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": 30},
+            connect_args={"timeout": _BUSY_SECONDS},
             pool_size=8,
             max_overflow=-1,
             pool_use_lifo=True,
@@ -88,6 +89,16 @@ class Catalog:
             raise
         for action in actions:
             action()
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds what has been deleted. A reader that lasts can prevent it."""
+        with self._engine.connect() as db:
+            # Writers wait for as long as this does.
+            db.exec_driver_sql("PRAGMA busy_timeout=1000")
+            try:
+                db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                db.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
 
     def secret(self, name: str) -> str:
         """A random value that is made once, and then lasts as long as the catalog."""

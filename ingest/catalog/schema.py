@@ -18,6 +18,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    text,
 )
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -63,6 +64,11 @@ def _required(name: str, kind: Any = Text, *more: ForeignKey) -> Column[Any]:
 
 def _owned_by(column: str) -> ForeignKey:
     return ForeignKey(column, ondelete="CASCADE")
+
+
+def _only_where(column: str) -> dict[str, Any]:
+    """For an index without the rows where the column is null. The planner then never takes it for a way to those."""
+    return dict.fromkeys(("sqlite_where", "postgresql_where"), text(f"{column} IS NOT NULL"))
 
 
 metadata = MetaData(
@@ -126,12 +132,25 @@ uploads = Table(
     _required("created_at", Moment),
     _required("expires_at", Moment),
     Column("artifact_id", Text),
+    # An upload that is appended to, as by tus, has no chunks. This many of its first bytes are acknowledged.
+    Column("filled", BigInteger),
+    Column("memo", Text),  # what such a client wants to be told again
     Index(None, "owner", "sha256"),
     Index(None, "status", "expires_at"),
 )
 
 chunks = Table(
     "chunks", metadata, _key("upload_id", Text, _owned_by("uploads.id")), _key("number", Integer), _required("sha256")
+)
+
+# Leave to upload one file without showing the token, which it dies with.
+tickets = Table(
+    "tickets",
+    metadata,
+    _key("digest"),
+    _required("token_id", Text, _owned_by("tokens.id")),
+    _required("fields"),
+    _required("expires_at", Moment),
 )
 
 jobs = Table(
@@ -158,14 +177,7 @@ jobs = Table(
     _required("updated_at", Moment),
     Index(None, "artifact_id"),
     Index(None, "created_at", "id"),
-)
-Index(
-    "jobs_in_queue",
-    jobs.c.owner,
-    jobs.c.turn,
-    jobs.c.languages,
-    sqlite_where=jobs.c.turn.is_not(None),
-    postgresql_where=jobs.c.turn.is_not(None),
+    Index("jobs_in_queue", "owner", "turn", "languages", **_only_where("turn")),
 )
 
 # Work still to do. A finished unit leaves drafts, and its row goes.
@@ -197,7 +209,8 @@ notes = Table(
     metadata,
     _key("id"),
     _required("state"),
-    _required("path"),  # from the notes folder
+    _required("path"),  # from the notes folder; empty once the file is gone
+    Column("digest", Text),  # of its title and body, to know a file that gives no id under another name
     Column("stamp", Text),  # the file as it was when these columns were taken from it
     # These two bind a derived note to the manifest that decides who reads it. No file can change them.
     Column("artifact_id", Text, ForeignKey("artifacts.id")),
@@ -208,11 +221,12 @@ notes = Table(
     Column("supersedes", Text),
     Column("trashed_at", Moment),
     Index(None, "path"),
-    Index(None, "artifact_id", "job_id"),
+    Index(None, "artifact_id", "job_id", **_only_where("artifact_id")),
+    Index(None, "digest"),
     Index(None, "recorded_at", "id"),
     Index(None, "author", "recorded_at", "id"),
     Index(None, "visibility", "recorded_at", "id"),
-    Index(None, "supersedes"),
+    Index(None, "supersedes", **_only_where("supersedes")),
 )
 
 # Files in the notes folder that are not served, and why.
@@ -291,4 +305,51 @@ changes = Table(
     Column("artifact_id", Text),
     Index(None, "note_id", unique=True),
     sqlite_autoincrement=True,
+)
+
+tasks = Table(
+    "tasks",
+    metadata,
+    _key("id"),
+    _required("from_agent"),
+    _required("to_agent"),
+    _required("state"),
+    Column("intent", Text),
+    Column("conversation_id", Text),
+    _required("references", JSON),  # the sender's `artifactRefs` and `correlation`
+    Column("key", Text),  # the sender's idempotency key
+    _required("digest"),
+    _required("last_sequence", Integer),
+    _required("log_due", Boolean),  # the intent to write its task-log note
+    _required("created_at", Moment),
+    _required("updated_at", Moment),
+    Index(None, "from_agent", "key", unique=True),
+    Index(None, "from_agent", "state"),
+    Index(None, "to_agent", "state"),
+    Index(None, "log_due"),
+)
+
+# A task's own payload is that of its first event.
+events = Table(
+    "events",
+    metadata,
+    _key("task_id", Text, _owned_by("tasks.id")),
+    _key("sequence", Integer),
+    _required("kind"),
+    _required("actor"),
+    Column("state", Text),
+    _required("created_at", Moment),
+    _required("attachments", JSON),  # the artifacts that the hub has put in place of parts of the payload's message
+    _required("payload", JSON),
+)
+
+agents = Table(
+    "agents",
+    metadata,
+    _key("id"),
+    _required("agent_id"),
+    _required("owner"),
+    _required("card", JSON),
+    _required("created_at", Moment),
+    Index(None, "agent_id", unique=True),
 )

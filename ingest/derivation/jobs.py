@@ -37,7 +37,7 @@ def only_ocr_is_left(db: Connection, job_id: str) -> bool:
 class Jobs:
     def __init__(self, catalog: Catalog, pool: Pool, languages: Sequence[str], clock: Clock) -> None:
         self.queued = Signal()
-        self.ended = Signal()  # by job id
+        self.ended = Signal()  # by job id, and without one for any job
         self._catalog = catalog
         self._pool = pool
         self._languages = languages
@@ -94,7 +94,11 @@ class Jobs:
         """Stop serving a job's text. Purging the latest job also takes the older text that is served in its place."""
         principal.require(Scope.MEMORY_ADMIN)
         with self._catalog.write() as db:
-            artifact = readable_artifact(db, principal, load_job(db, job_id).artifact_id, "job")
+            artifact_id = load_job(db, job_id).artifact_id
+            if db.scalar(select(artifacts.c.trashed_at).where(artifacts.c.id == artifact_id)):
+                artifact = managed_artifact(db, principal, artifact_id, "job", trashed_too=True)
+            else:
+                artifact = readable_artifact(db, principal, artifact_id, "job")
             served = artifact.served_job_id if job_id in (artifact.job_id, artifact.served_job_id) else None
             for purged in {job_id, served or job_id}:
                 self.end(db, purged, JobStatus.PURGED, message="The text was purged.", title=None)
@@ -133,6 +137,7 @@ class Jobs:
         ending = jobs.update().where(jobs.c.id == job_id)
         db.execute(ending.values(status=status, turn=None, updated_at=self._clock(), **results))
         after_commit(db, lambda: self.ended.fire(job_id))
+        after_commit(db, self.ended.fire)
 
     def serve(self, db: Connection, artifact_id: str, job_id: str | None) -> None:
         """Point the manifest at this job's text. No other job of the artifact has notes from now on."""

@@ -16,7 +16,7 @@ from sheaf.models import ArtifactFields, ChunkReceipt, Scope
 
 log = logging.getLogger(__name__)
 
-_BUFFER_BYTES = 2 << 20
+BUFFER_BYTES = 2 << 20
 
 
 async def in_one_piece(data: bytes) -> AsyncIterator[bytes]:
@@ -31,7 +31,7 @@ async def _pour(body: AsyncIterator[bytes], sink: Sink, check_size: Callable[[in
         received += len(piece)
         check_size(received)
         pieces.append(piece)
-        if received - sink.size >= _BUFFER_BYTES:
+        if received - sink.size >= BUFFER_BYTES:
             await offload(sink.write, pieces)
             pieces = []
     return pieces
@@ -94,8 +94,7 @@ class Intake:
                     # The upload was canceled or expired meanwhile, and asking again says which.
                     await offload(self._uploads.slot, principal, upload_id, index)
                     raise
-        if upload_id not in self._hashers:
-            self._hashers[upload_id] = asyncio.create_task(self._hash_ahead(upload_id))
+        self.hash_ahead(upload_id)
         return ChunkReceipt(upload_id=upload_id, index=index, sha256=sink.hexdigest(), duplicate=bool(slot.sha256))
 
     async def whole(
@@ -123,6 +122,10 @@ class Intake:
             except BaseException:
                 await offload(self._uploads.abandon, upload_id)
                 raise
+
+    def hash_ahead(self, upload_id: str) -> None:
+        if upload_id not in self._hashers:
+            self._hashers[upload_id] = asyncio.create_task(self._hash_ahead(upload_id))
 
     async def close(self) -> None:
         hashers = list(self._hashers.values())

@@ -75,8 +75,8 @@ class Uploads:
                 {"limit": self.limits.artifact_bytes},
             )
 
-    def begin(self, principal: Principal, request: UploadRequest) -> tuple[Upload, bool]:
-        """The upload, and whether it is a new one that wants bytes."""
+    def begin(self, principal: Principal, request: UploadRequest, memo: str | None = None) -> tuple[Upload, bool]:
+        """The upload, and whether it is a new one that wants bytes. With a `memo` it is new, and is appended to."""
         self.admit(principal, request, request.size_bytes)
         upload = self._new(new_id("upl"), principal, request, request.size_bytes, request.chunk_size, request.sha256)
         if upload.chunk_count > MAX_CHUNKS:
@@ -86,9 +86,11 @@ class Uploads:
                 f"Use a chunkSize of {-(-upload.size // MAX_CHUNKS)} or more.",
                 {"fieldPath": "chunkSize"},
             )
+        if memo is not None:
+            upload = replace(upload, filled=0, memo=memo)
         try:
             with self._catalog.write() as db:
-                if earlier := self._already_held(db, upload) or self._already_begun(db, upload):
+                if memo is None and (earlier := self._already_held(db, upload) or self._already_begun(db, upload)):
                     return self._describe(db, earlier), False
                 self._staging.create(upload.id)
                 db.execute(uploads.insert(), asdict(upload))
@@ -127,6 +129,17 @@ class Uploads:
             db.execute(chunks.insert(), {"upload_id": upload_id, "number": index, "sha256": digest})
             self._update(db, upload_id, expires_at=self._clock() + self.limits.idle)
 
+    def record(self, principal: Principal, upload_id: str) -> UploadRecord:
+        with self._catalog.read() as db:
+            upload = self._own(db, principal, upload_id)
+        return replace(upload, status=upload.status_at(self._clock()))
+
+    def fill(self, principal: Principal, upload_id: str, filled: int) -> None:
+        """The caller has the upload's turn, and has synced its bytes up to here."""
+        with self._catalog.write() as db:
+            self._own(db, principal, upload_id).require_open(self._clock())
+            self._update(db, upload_id, filled=filled, expires_at=self._clock() + self.limits.idle)
+
     def forget(self, principal: Principal, upload_id: str, index: int) -> None:
         with self._catalog.read() as db:
             self._own(db, principal, upload_id).require_open(self._clock())
@@ -146,12 +159,13 @@ class Uploads:
                 upload = self._load(db, upload_id)
                 index = running.length // upload.chunk_size
                 present = db.scalar(select(1).where(chunks.c.upload_id == upload_id, chunks.c.number == index))
+            end = upload.offset(index + 1) if present else min(upload.offset(index + 1), upload.filled or 0)
             if upload.status != UploadStatus.PENDING:
                 self._staging.remove(upload_id)
                 return False
-            if not present or running.length == upload.size:
+            if end <= running.length:
                 return False
-            running.extend_to(upload.offset(index + 1))
+            running.extend_to(end)
             return True
 
     def commit(self, principal: Principal, upload_id: str, digest: str | None) -> Commit:
@@ -242,22 +256,22 @@ class Uploads:
                     "Some chunks have not arrived. Send those in details.missingChunks, and commit again.",
                     {"missingChunks": missing},
                 )
-            if digest is None:
+            if digest is None and upload.filled is None:
                 raise SheafError(
                     ErrorCode.INVALID_REQUEST,
                     "Give the sha256 of the whole file, when the upload begins or at its commit.",
                     {"fieldPath": "sha256"},
                 )
             running.extend_to(upload.size)
-            if running.hexdigest() != digest:
+            if digest and running.hexdigest() != digest:
                 raise SheafError(
                     ErrorCode.CHECKSUM_MISMATCH,
                     "The chunks do not add up to this sha256. Delete the wrong ones and send them again, or cancel.",
                 )
             with self._catalog.write() as db:
                 self._load(db, upload_id).require_open(self._clock())
-                self._update(db, upload_id, sealed=True, sha256=digest)
-            return self._land(replace(upload, sha256=digest))
+                self._update(db, upload_id, sealed=True, sha256=running.hexdigest(), verified=bool(digest))
+            return self._land(replace(upload, sha256=running.hexdigest(), verified=bool(digest)))
 
     def _land(self, upload: UploadRecord) -> Landing:
         assert upload.sha256 is not None
@@ -290,7 +304,8 @@ class Uploads:
         if upload.sha256 is None:
             return None
         same = [
-            uploads.c[name] == getattr(upload, name) for name in ("owner", "sha256", "size", "chunk_size", "fields")
+            uploads.c[name] == getattr(upload, name)
+            for name in ("owner", "sha256", "size", "chunk_size", "fields", "filled")
         ]
         query = select(uploads).where(*same, _IS_PENDING, uploads.c.expires_at > self._clock())
         return fetch_one(db, UploadRecord, query)
@@ -336,6 +351,8 @@ class Uploads:
     def _missing(self, db: Connection, upload: UploadRecord) -> list[tuple[int, int]]:
         if upload.sealed or upload.status == UploadStatus.COMPLETED:
             return []
+        if upload.filled is not None:
+            return [(upload.filled // upload.chunk_size, upload.chunk_count - 1)] if upload.filled < upload.size else []
         present = select(chunks.c.number).where(chunks.c.upload_id == upload.id).order_by(chunks.c.number)
         return upload.missing(db.scalars(present))
 

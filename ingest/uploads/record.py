@@ -22,6 +22,8 @@ class UploadRecord:
     created_at: datetime
     expires_at: datetime
     artifact_id: str | None = None
+    filled: int | None = None
+    memo: str | None = None
 
     @property
     def chunk_count(self) -> int:
@@ -57,6 +59,8 @@ class UploadRecord:
             raise SheafError(ErrorCode.STATE_CONFLICT, "The upload is being committed. Commit it again to finish.")
 
     def require_chunk(self, index: int) -> None:
+        if self.filled is not None:
+            raise SheafError(ErrorCode.STATE_CONFLICT, "This upload was begun with tus. Send its bytes there.")
         if not 0 <= index < self.chunk_count:
             raise SheafError(
                 ErrorCode.INVALID_REQUEST,

@@ -45,16 +45,17 @@ class RunningHash:
 class Sink:
     """Hashes one run of bytes, and writes it at `offset`. With no path it only hashes."""
 
-    def __init__(self, path: Path | None, offset: int = 0) -> None:
+    def __init__(self, path: Path | None, offset: int = 0, algorithm: str | None = "sha256") -> None:
         self.size = 0
         self._path = path
         self._offset = offset
-        self._hash = hashlib.sha256()
+        self._hash = hashlib.new(algorithm) if algorithm else None
         self._descriptor: int | None = None
 
     def write(self, pieces: list[bytes]) -> None:
         data = b"".join(pieces)
-        self._hash.update(data)
+        if self._hash:
+            self._hash.update(data)
         if self._path is not None:
             if self._descriptor is None:
                 self._descriptor = os.open(self._path, os.O_WRONLY)
@@ -62,7 +63,7 @@ class Sink:
         self.size += len(data)
 
     def hexdigest(self) -> str:
-        return self._hash.hexdigest()
+        return self._hash.hexdigest() if self._hash else ""
 
     def sync(self) -> None:
         if self._descriptor is not None:

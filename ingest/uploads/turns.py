@@ -36,7 +36,7 @@ class Turn:
             yield piece
         raise SheafError(
             ErrorCode.STATE_CONFLICT,
-            "Another connection has taken this chunk over. Send it again if it is still missing.",
+            "Another connection has taken these bytes over. Send them again if they are still missing.",
             retryable=True,
         )
 

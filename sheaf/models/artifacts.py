@@ -105,3 +105,11 @@ class Commit(Model):
     status: Literal[UploadStatus.COMPLETED] = UploadStatus.COMPLETED
     artifact: Manifest
     replayed: bool
+
+
+class Ticket(Model):
+    """Leave to send one file, with no token."""
+
+    method: Literal["PUT"] = "PUT"
+    url: str
+    expires_at: datetime

@@ -1,12 +1,13 @@
 """The views of shared memory: inbox, wakeup, timeline, graph, and facts about notes."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints
 
 from sheaf.models._base import SUBJECT, Listed, Model, Name, Paging, Request, Subject, omitted_if_none
 from sheaf.models.notes import NODE, Note, NoteSource, NoteType
+from sheaf.models.tasks import TaskSummary
 
 MAX_WAKEUP_BYTES = 65_536
 
@@ -67,10 +68,17 @@ class NotePreview(Model):
     body: str
     excerpt: bool = Field(description="Whether `body` is only the beginning.")
 
+    @classmethod
+    def of(cls, note: Note, size: int) -> Self:
+        """With the first `size` bytes of the body."""
+        body = note.body[:size].encode()[:size].decode(errors="ignore")
+        return cls.model_validate(vars(note) | {"body": body, "excerpt": len(body) < len(note.body)})
+
 
 class WakeupItem(Model):
     note: NotePreview | None = omitted_if_none()
     reasons: list[str] | None = omitted_if_none()
+    task: TaskSummary | None = omitted_if_none()
 
 
 class WakeupSection(Model):

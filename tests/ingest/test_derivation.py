@@ -102,5 +102,6 @@ async def test_purging_removes_the_text_and_keeps_the_source(hub):
     assert (await hub.alpha.send("POST", purge)).error == (403, "SCOPE_DENIED")
     assert (await hub.operator.ok("POST", purge))["status"] == "purged"
     assert (await hub.alpha.search("quince"), await hub.alpha.texts(job), hub.note_files()) == ([], [], [])
+    assert not any(b"quince" in path.read_bytes() for path in hub.state.glob("catalog*"))
     assert (await hub.alpha.derive(job))["status"] == "completed"
     assert len(await hub.alpha.search("quince")) == 1

@@ -4,18 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
 from workers.readers.characters import clean, finish
 
 PAGE_CHARACTERS = 4000
-# The encodings that people's files come in. Each rarer one would only be one more wrong guess.
-_ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
-    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949, 950, 866)),
-    *("gb18030", "euc_jp", "iso2022_jp", "koi8_r", "iso8859_2"),
-]
 _TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]*[mK]")
 
 
@@ -25,12 +19,14 @@ class PlainDocument:
             data = file.read(bounds.document_bytes + 1)
         cut = len(data) > bounds.document_bytes
         data = _whole_characters(data) if cut else data
-        # Larger samples than the default, or the few accents of an English text would be passed over.
-        match = charset_normalizer.from_bytes(data, steps=10, chunk_size=4096, cp_isolation=_ENCODINGS).best()
-        if match is None:
+        # Only the encodings that people's files come in today. Each rarer one would be one more wrong guess.
+        encoding = chardet.detect(
+            data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
+        )["encoding"]
+        if encoding is None:
             raise Unreadable(Fault.MALFORMED_DOCUMENT, "The file is not text in a known encoding. Save it as UTF-8.")
-        self._guessed = not match.encoding.startswith(("ascii", "utf"))
-        self._pages = list(_paginate(clean(_TERMINAL_COLOUR.sub("", str(match)))))
+        self._guessed = not encoding.lower().startswith(("ascii", "utf"))
+        self._pages = list(_paginate(clean(_TERMINAL_COLOUR.sub("", data.decode(encoding, errors="replace")))))
         self.outline = Outline(page_count=len(self._pages), cut=cut)
 
     def read(self, page: int) -> Reading:

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Protocol
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -47,7 +48,7 @@ class Follower:
         self._files = files
         self._log = log
         self._index = index
-        self._lock = threading.Lock()
+        self._lock, self._queue = threading.Lock(), threading.Lock()
         # The index holds every change up to the cursor, and these beyond it, which could not wait for their turn.
         self._position: tuple[int, frozenset[int]] = (0, frozenset())
 
@@ -73,7 +74,7 @@ class Follower:
 
     def step(self, *which: ColumnElement[bool]) -> bool:
         """Take in one batch. False if there was none."""
-        with self._lock:
+        with self._turn():
             with self._catalog.read() as db:
                 if not self._index.is_open():
                     last = db.scalar(select(func.max(changes.c.seq))) or 0
@@ -100,6 +101,16 @@ class Follower:
     def close(self) -> None:
         with self._lock:
             self._index.close()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """A plain lock could be taken again and again by the thread that has just let go, while a search waits."""
+        with self._queue:
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
 
     def _documents(self, db: Connection, note_ids: list[str]) -> Iterator[tuple[str, list[Document]]]:
         entries = live_entries(db, note_ids) if note_ids else {}

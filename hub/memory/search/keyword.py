@@ -1,9 +1,12 @@
 """The keyword index. It holds terms and pointers, never text, and can be deleted at any time."""
 
+import json
 import logging
 import shutil
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 import tantivy
@@ -18,6 +21,7 @@ from ingest import disk
 log = logging.getLogger(__name__)
 
 FORMAT = 1
+_BLOCK = 1 << 20
 # Added to a score by an identifier. BM25 gives a term 30 at the very most, and a query has 2,000 characters.
 _EXACT = 50_000.0
 _SCHEMA = (
@@ -57,8 +61,24 @@ def _query(question: Question, narrowing: Narrowing) -> Query:
     return Query.boolean_query([(Occur.Must, clause) for clause in (Query.boolean_query(words), *labels)])
 
 
+def _is_sound(folder: Path) -> bool:
+    """tantivy ends a file with JSON that holds its CRC, that JSON's length and a magic number. It checks none."""
+    for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
+        name = segment["segment_id"].replace("-", "")
+        deletes = [f"{segment['deletes']['opstamp']}.del"] if segment["deletes"] else []
+        for kind in ("idx", "pos", "term", "store", "fast", "fieldnorm", *deletes):
+            with (folder / f"{name}.{kind}").open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+                end = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+                checksum = 0
+                for start in range(0, end, _BLOCK):
+                    checksum = zlib.crc32(data[start : min(start + _BLOCK, end)], checksum)
+                if checksum != json.loads(data[end:-8])["crc"]:
+                    return False
+    return True
+
+
 class KeywordIndex:
-    batch = (500, 2_000_000)
+    batch = (500, 200_000)
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -70,10 +90,10 @@ class KeywordIndex:
     def open(self, catalog_id: str, last_change: int) -> int:
         self.close()
         self._catalog_id = catalog_id
-        with suppress(FileNotFoundError, ValueError):
+        with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
             marker = _Marker.model_validate_json(self._marker_file.read_bytes())
             fits = (marker.format, marker.catalog) == (FORMAT, catalog_id) and marker.cursor <= last_change
-            if fits and tantivy.Index.exists(str(self._folder)):
+            if fits and _is_sound(self._folder):
                 self._attach()
                 return marker.cursor
         if last_change:

@@ -8,10 +8,15 @@ from hub.memory.search.terms import UNSPACED, WORD, fold, terms
 
 Phrase = tuple[str, ...]
 
-_QUOTED = regex.compile(r'["“”„]([^"“”„]*)["“”„]')
+# A quote after a digit means inches, and opens nothing.
+_QUOTED = regex.compile(r'(?<![0-9])["“”„]([^"“”„]*)["“”„]')
 _SPACED_WORD = rf"(?:(?!{UNSPACED}){WORD[:-1]})+"
-_PIECE = regex.compile(rf"(?P<run>{UNSPACED}+)|{_SPACED_WORD}(?:[-‐–_.,:/@#'’]+{_SPACED_WORD})*")
-_POSSESSIVE = regex.compile(r"['’]s$")
+# Commas and slashes part a list, unless they are inside a number or a date.
+_PIECE = regex.compile(
+    rf"(?P<run>{UNSPACED}+)|{_SPACED_WORD}(?:(?:[-‐–_.:@#'’]+|(?<=[0-9])[,/](?=[0-9]{{1,3}}\b)){_SPACED_WORD})*"
+)
+# What is not part of the word: an English possessive, or an elided article as in l'école.
+_CLITIC = regex.compile(r"['’]s$|^(?:[cdjlmnst]|qu|un|\p{L}{1,3}ll)['’](?=\p{L}{2})")
 _IDENTIFIER = regex.compile(r"_|[0-9]{5}|^(?=.{5})(?=.*\p{L})(?=.*[0-9])(?![0-9]+-?\p{L}+$)")
 _STOP_WORDS = frozenset(
     """a about after all also am an and any anyone anything are as at be been being between both but by can could did
@@ -40,7 +45,7 @@ def understand(query: str) -> Question:
     common: list[Phrase] = []
     identifiers: list[Phrase] = []
     for piece in _PIECE.finditer(fold(_QUOTED.sub(" ", query))):
-        text = _POSSESSIVE.sub("", piece[0])
+        text = _CLITIC.sub("", piece[0])
         whole = tuple(terms(text))
         if piece["run"]:
             # Pairs of characters stand in for words. A single one counts only where it stands alone.

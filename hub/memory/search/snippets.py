@@ -1,5 +1,6 @@
 """The part of a page that best shows why it was found."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Set
 from functools import lru_cache
@@ -7,9 +8,11 @@ from typing import NamedTuple
 
 import regex
 
-from hub.memory.search.terms import UNSPACED, fold, terms
+from hub.memory.search.terms import UNSPACED, terms
 
 _LENGTH = 280
+# Among this many there is a good place, and a long note could have a hundred times more.
+_MOST_MATCHES = 1000
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--{UNSPACED}]"
 _WORD = regex.compile(rf"{_LETTER}+(?:-[ \t]*\r?\n[ \t]*{_LETTER}+)?", regex.V1)
 _BREAK = regex.compile(r"-\s+")
@@ -33,7 +36,7 @@ def _terms_of(word: str) -> tuple[str, ...]:
     return (*terms(word), *terms(_BREAK.sub("", word))) if "-" in word else tuple(terms(word))
 
 
-def _matches(text: str, wanted: Set[str]) -> Iterator[_Match]:
+def _word_matches(text: str, wanted: Set[str]) -> Iterator[_Match]:
     # A stem begins as its word does, so most words can be passed over without stemming them.
     initials = {term[0] for term in wanted}
     for word in _WORD.finditer(text):
@@ -41,16 +44,12 @@ def _matches(text: str, wanted: Set[str]) -> Iterator[_Match]:
         if len(spelling) < 256 and (spelling[0].lower() in initials or not spelling.isascii() or "-" in spelling):
             for term in wanted & set(_terms_of(spelling)):
                 yield _Match(*word.span(), term)
-    if not text.isascii() and (grams := {term for term in wanted if _UNSPACED.match(term)}):
-        before = None
-        for character in _UNSPACED.finditer(text):
-            one = fold(character[0])
-            if one in grams:
-                yield _Match(*character.span(), one)
-            adjacent = before and not text[before.end : character.start()].strip()
-            if before and adjacent and before.term + one in grams:
-                yield _Match(before.start, character.end(), before.term + one)
-            before = _Match(*character.span(), one)
+
+
+def _gram_matches(text: str, wanted: Set[str]) -> Iterator[_Match]:
+    for gram in filter(_UNSPACED.match, wanted):
+        found = regex.finditer(r"\s*".join(map(regex.escape, gram)), text, overlapped=True)
+        yield from (_Match(*match.span(), gram) for match in itertools.islice(found, _MOST_MATCHES // len(wanted) + 1))
 
 
 def _richest(matches: list[_Match]) -> tuple[int, int]:
@@ -70,7 +69,7 @@ def _richest(matches: list[_Match]) -> tuple[int, int]:
 
 
 def snippet(text: str, wanted: Set[str], otherwise_at: int = 0) -> Snippet:
-    matches = sorted(_matches(text, wanted))
+    matches = sorted([*itertools.islice(_word_matches(text, wanted), _MOST_MATCHES), *_gram_matches(text, wanted)])
     low, high = _richest(matches) if matches else (otherwise_at, otherwise_at)
     start = max(0, min(low - (_LENGTH - high + low) // 3, len(text) - _LENGTH, low)) if matches else low
     end = max(high, min(len(text), start + _LENGTH))

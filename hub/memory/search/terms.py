@@ -18,8 +18,9 @@ _IGNORED = regex.compile(
 )
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _STROKED = regex.compile(f"[{''.join(_PLAIN)}]")
-_LINE_END_HYPHEN = regex.compile(r"(?<=(\p{L}+))[-\u2010][ \t]*\r?\n[ \t]*(?=(\p{L}+))")
-_ANY_LINE_END_HYPHEN = regex.compile(r"[-\u2010][ \t]*\r?\n")
+_LINE_END_HYPHEN = regex.compile(r"(?<=\p{L})[-\u2010][ \t]*\r?\n[ \t]*(?=\p{L})")
+# The words on either side that are indexed again with the unjoined reading, so that a phrase can cross it.
+_AROUND_A_HYPHEN = 4
 
 
 def analyzer() -> TextAnalyzer:
@@ -51,12 +52,13 @@ def _spaced(text: str) -> str:
 
 
 def indexable(text: str) -> list[str]:
-    """What the analyzer is given. A word that is broken at a line's end counts both whole and as its two parts."""
+    """What the analyzer is given. A hyphen at a line's end may belong to the word or not, so both readings count."""
     folded = fold(text)
-    if not _ANY_LINE_END_HYPHEN.search(folded):
-        return [_spaced(folded)]
-    parts = " ".join(f"{broken[1]} {broken[2]}" for broken in _LINE_END_HYPHEN.finditer(folded))
-    return [_spaced(_LINE_END_HYPHEN.sub("", folded)), _spaced(parts)]
+    values = [_LINE_END_HYPHEN.sub("", folded)]
+    for hyphen in _LINE_END_HYPHEN.finditer(folded):
+        before = folded[max(0, hyphen.start() - 200) : hyphen.start()].split()[-_AROUND_A_HYPHEN:]
+        values.append(" ".join([*before, *folded[hyphen.end() : hyphen.end() + 200].split()[:_AROUND_A_HYPHEN]]))
+    return list(map(_spaced, values))
 
 
 def terms(text: str) -> list[str]:

@@ -1,9 +1,12 @@
 """The index of passages by meaning. It follows the change log, as the keyword index does."""
 
 import re
+import shutil
+import sqlite3
 import uuid
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hub.memory.search.documents import Document, Narrowing, Pointer
@@ -37,7 +40,8 @@ def passages(text: str) -> Iterator[tuple[int, str]]:
 class VectorIndex:
     batch = (50, 30_000)
 
-    def __init__(self, model: Model, location: str, api_key: str | None) -> None:
+    def __init__(self, model: Model, location: str, api_key: str | None, own_folder: Path) -> None:
+        self._own_folder = own_folder
         self._model = model
         self._location = location
         self._api_key = api_key
@@ -49,7 +53,13 @@ class VectorIndex:
 
         self.close()
         size = len(self._model.question("size"))
-        self._store = store = Store(self._location, catalog_id, self._api_key)
+        try:
+            self._store = store = Store(self._location, catalog_id, self._api_key)
+        except (sqlite3.DatabaseError, ValueError, KeyError):
+            # Damaged. The hub's own folder is made anew at the next try, and no other is ever deleted.
+            if self._location == str(self._own_folder):
+                shutil.rmtree(self._own_folder)
+            raise
         marker = store.marker()
         if not (
             marker and (marker.format, marker.model) == (FORMAT, self._model.name) and marker.cursor <= last_change

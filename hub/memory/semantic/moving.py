@@ -63,8 +63,8 @@ def move(state: State, catalog_id: str, target: str, api_key: str | None, questi
     try:
         with closing(Store(source, catalog_id, api_key)) as old, closing(Store(target, catalog_id, api_key)) as new:
             moved = _move(old, new, questions)
-    except (ApiException, RuntimeError, ValueError, sqlite3.Error) as error:
-        raise _refuse(f"A vector store failed: {error}.") from error
+    except (ApiException, RuntimeError, ValueError, KeyError, sqlite3.Error) as error:
+        raise _refuse(f"A vector store failed, or is none: {error}.") from error
     write_choice(state, Choice(current=target, earlier=[*choice.earlier, choice.current]))
     return moved
 

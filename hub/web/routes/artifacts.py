@@ -27,7 +27,7 @@ def get_artifact(hub: Hub, caller: Principal, artifact_id: str) -> Manifest:
     return hub.artifacts.get(caller, artifact_id)
 
 
-@routes.add("GET", _ARTIFACT + "/content", statuses=(200, 206, 304))
+@routes.add("GET", _ARTIFACT + "/content", statuses=(200, 206, 304), writes="*/*")
 async def get_content(hub: Hub, caller: Principal, artifact_id: str, request: web.Request) -> web.StreamResponse:
     """Download the bytes, or a range of them."""
     return await send_blob(request, *await offload(hub.artifacts.content, caller, artifact_id))

@@ -1,8 +1,6 @@
 """Derivation jobs."""
 
-from aiohttp import web
-
-from hub.web.routing import Reply, Routes, authenticate
+from hub.web.routing import Reply, Routes
 from hub.wiring import Hub
 from ingest.access import Principal
 from ingest.threads import offload
@@ -13,20 +11,18 @@ routes = Routes()
 _JOB = "/v1/derivations/{job_id}"
 
 
-async def _after_waiting(hub: Hub, request: web.Request, job: Job, seconds: float) -> Job:
+async def _after_waiting(hub: Hub, caller: Principal, job: Job, seconds: float) -> Job:
     if job.status.ended or not seconds:
         return job
     await hub.jobs.wait(job.job_id, seconds)
     # Asked anew, for the token or the ACL may have changed meanwhile.
-    return await offload(hub.jobs.get, await authenticate(request), job.job_id)
+    return await offload(hub.jobs.get, await offload(hub.tokens.confirm, caller.token_id), job.job_id)
 
 
 @routes.add("POST", "/v1/artifacts/{artifact_id}/derive", statuses=(202, 200))
-async def derive(
-    hub: Hub, caller: Principal, artifact_id: str, query: WaitQuery, body: DeriveRequest, request: web.Request
-) -> Reply[Job]:
+async def derive(hub: Hub, caller: Principal, artifact_id: str, query: WaitQuery, body: DeriveRequest) -> Reply[Job]:
     """Read an artifact with these options. The old text is served until the new is whole."""
-    job = await _after_waiting(hub, request, await offload(hub.jobs.derive, caller, artifact_id, body), query.wait)
+    job = await _after_waiting(hub, caller, await offload(hub.jobs.derive, caller, artifact_id, body), query.wait)
     return Reply(job, 200 if job.status.ended else 202)
 
 
@@ -37,9 +33,9 @@ def list_jobs(hub: Hub, caller: Principal, query: JobQuery) -> JobList:
 
 
 @routes.add("GET", _JOB)
-async def get_job(hub: Hub, caller: Principal, job_id: str, query: WaitQuery, request: web.Request) -> Job:
+async def get_job(hub: Hub, caller: Principal, job_id: str, query: WaitQuery) -> Job:
     """Show a job, at once or when it ends."""
-    return await _after_waiting(hub, request, await offload(hub.jobs.get, caller, job_id), query.wait)
+    return await _after_waiting(hub, caller, await offload(hub.jobs.get, caller, job_id), query.wait)
 
 
 @routes.add("POST", _JOB + "/cancel")

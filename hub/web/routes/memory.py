@@ -102,7 +102,7 @@ def acknowledge(hub: Hub, caller: Principal, body: AckRequest) -> Ack:
 @routes.add("GET", *_both("/wakeup"))
 def wakeup(hub: Hub, caller: Principal, query: WakeupQuery) -> Wakeup:
     """Preview the profile, inbox, recent notes and active tasks, within a budget of bytes."""
-    return hub.wakeups.preview(caller, query)
+    return hub.wakeups.assemble(caller, query)
 
 
 @routes.add("GET", *_both("/timeline"))

@@ -1,4 +1,4 @@
-"""The three ways to send bytes: in chunks, raw, and as base64."""
+"""Sending bytes: in chunks, raw, as base64, or with a ticket."""
 
 from typing import Annotated
 from urllib.parse import unquote_to_bytes
@@ -7,9 +7,10 @@ from aiohttp import hdrs, web
 from pydantic import BeforeValidator, Field
 
 from hub.web.parsing import decode_base64, stream
-from hub.web.routing import Reply, Routes
+from hub.web.routing import BYTES, Reply, Routes, base_url
 from hub.wiring import Hub
 from ingest.access import PRIVATE, Principal
+from ingest.threads import offload
 from ingest.uploads.intake import in_one_piece
 from ingest.uploads.ledger import Landing
 from sheaf.models import (
@@ -19,6 +20,7 @@ from sheaf.models import (
     CommitRequest,
     InlineUpload,
     Manifest,
+    Ticket,
     Upload,
     UploadList,
     UploadRequest,
@@ -41,8 +43,11 @@ class ChunkHeaders(Model):
     sha256: Digest | None = Field(default=None, alias="X-Chunk-SHA256")
 
 
-class RawHeaders(Model):
+class DigestHeaders(Model):
     sha256: Digest | None = Field(default=None, alias="X-Artifact-SHA256")
+
+
+class RawHeaders(DigestHeaders):
     filename: Annotated[Filename, BeforeValidator(_percent_decoded)] | None = Field(
         default=None, alias="X-Artifact-Filename"
     )
@@ -85,7 +90,7 @@ def cancel_upload(hub: Hub, caller: Principal, upload_id: str) -> Upload:
     return hub.uploads.cancel(caller, upload_id)
 
 
-@routes.add("PUT", _UPLOAD + "/{index}", counted=False)
+@routes.add("PUT", _UPLOAD + "/{index}", counted=False, reads=BYTES)
 async def put_chunk(
     hub: Hub, caller: Principal, upload_id: str, index: int, headers: ChunkHeaders, request: web.Request
 ) -> ChunkReceipt:
@@ -99,7 +104,7 @@ def delete_chunk(hub: Hub, caller: Principal, upload_id: str, index: int) -> Non
     hub.uploads.forget(caller, upload_id, index)
 
 
-@routes.add("PUT", "/v1/artifacts/raw", statuses=(201, 200))
+@routes.add("PUT", "/v1/artifacts/raw", statuses=(201, 200), reads=BYTES)
 async def put_raw(hub: Hub, caller: Principal, headers: RawHeaders, request: web.Request) -> Reply[Manifest]:
     """Store the body as an artifact."""
     fields = ArtifactFields(filename=headers.filename, media_type=headers.media_type, visibility=headers.visibility)
@@ -111,3 +116,17 @@ async def post_inline(hub: Hub, caller: Principal, body: InlineUpload) -> Reply[
     """Store a small file that is given as base64."""
     data = decode_base64(body.content_base64, "contentBase64")
     return _landed(await hub.intake.whole(caller, body, in_one_piece(data), len(data), body.sha256))
+
+
+@routes.add("POST", "/v1/tickets", statuses=(201,))
+def create_ticket(hub: Hub, caller: Principal, body: ArtifactFields, request: web.Request) -> Ticket:
+    """Make a short-lived URL that takes one file on the caller's behalf."""
+    secret, expires_at = hub.tickets.issue(caller, body)
+    return Ticket(url=f"{base_url(request)}/v1/tickets/{secret}", expires_at=expires_at)
+
+
+@routes.add("PUT", "/v1/tickets/{ticket_id}", statuses=(201, 200), reads=BYTES)
+async def use_ticket(hub: Hub, ticket_id: str, headers: DigestHeaders, request: web.Request) -> Reply[Manifest]:
+    """Store the body as the artifact that a ticket was made for."""
+    principal, fields = await offload(hub.tickets.redeem, ticket_id)
+    return _landed(await hub.intake.whole(principal, fields, stream(request), request.content_length, headers.sha256))

@@ -105,6 +105,7 @@ def test_mistakes_get_a_plain_message(hub):
         (["share", "art_1", "public"], "visibility"),
         (["token", "create", "Not Valid"], "subject"),
         (["note", "write", "Title", "--file", "absent.md"], "No such file"),
+        (["text", b"art_\xff".decode(errors="surrogateescape")], "UTF-8"),
         (["search", b"caf\xe9".decode(errors="surrogateescape")], "unicode"),
     ):
         assert cause in sheaf(*arguments, status=1).stderr

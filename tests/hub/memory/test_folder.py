@@ -84,7 +84,7 @@ async def test_a_start_with_nothing_changed_parses_no_note(hub, monkeypatch):
 def test_windows_line_ends_and_a_byte_order_mark_change_nothing():
     moment = "2030-01-01T00:00:00Z"
     saved = BY_HAND.replace("\n", "\r\n").encode("utf-8-sig")
-    assert files.parse(saved, "a.md", moment) == files.parse(BY_HAND.encode(), "a.md", moment)
+    assert files.parse(saved, files.NO_ID, moment) == files.parse(BY_HAND.encode(), files.NO_ID, moment)
 
 
 @pytest.mark.parametrize(
@@ -94,12 +94,16 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing():
         (BY_HAND.encode("utf-16"), "not UTF-8"),
         (BY_HAND.replace("2031", "Re: budget").encode(), "not YAML (line 3)"),
         (BY_HAND.replace("2031", "!!python/object/apply:os.getcwd []").encode(), "not YAML"),
+        (BY_HAND.replace("aliases:", "draft: !!bool maybe").encode(), "not YAML"),
+        (BY_HAND.replace("aliases:", "visibility: private").encode(), "twice"),
+        (BY_HAND.replace("aliases:", "a: " + "[" * 100_000).encode(), "not YAML"),
+        (BY_HAND.replace("aliases:", "a:\n" + "- " * 100_000).encode(), "not YAML"),
         (BY_HAND.replace("shared", "public").encode(), "visibility"),
         (BY_HAND.replace("aliases:", "schema: a2a-superhub.memory.note.v9").encode(), "upgrade"),
         (BY_HAND.replace("aliases:", "tags: [artifact-derived]").encode(), "derived text"),
         (BY_HAND.encode() + bytes(300_000), "262,144"),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 async def test_an_invalid_file_is_left_untouched_reported_and_not_served(idle_hub, caplog, data, cause):
     (file := idle_hub.state / "notes" / "draft.md").write_bytes(data)
@@ -114,6 +118,10 @@ async def test_an_invalid_file_is_left_untouched_reported_and_not_served(idle_hu
 async def test_a_link_is_not_followed(idle_hub, tmp_path):
     (outside := tmp_path / "outside.md").write_text(BY_HAND)
     (idle_hub.state / "notes" / "link.md").symlink_to(outside)
+    (tmp_path / "elsewhere").mkdir()
+    (idle_hub.state / "notes" / "folder").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere" / "note.md").write_text(BY_HAND)
+    idle_hub.parts.folder.scan("folder")
     await until_rejected(idle_hub, 1)
     assert await idle_hub.operator.found("quince") == []
 
@@ -148,3 +156,55 @@ async def test_no_edit_of_a_derived_note_widens_who_reads_it(hub):
     (hub.state / "notes" / "copy.md").write_text(file.read_text())
     await until_rejected(hub, 2)
     assert await hub.beta.found("hazel") == []
+
+
+async def test_a_file_without_an_id_is_the_same_note_when_renamed_and_a_new_one_when_replaced(idle_hub):
+    beta, folder = idle_hub.beta, idle_hub.state / "notes"
+
+    def scan():
+        idle_hub.parts.folder.scan()
+
+    (folder / "todo.md").write_text(BY_HAND)
+    (first,) = await until_found(beta, "quince", 1)
+    await beta.ack_all()
+    (folder / "todo.md").rename(folder / "done.md")
+    scan()
+    assert (await beta.found("quince"), await beta.unread()) == ([first], [])
+    await idle_hub.operator.ok("DELETE", f"/v2/memory/notes/{first}")
+    (folder / "done.md").rename(folder / "todo.md")
+    scan()
+    assert await beta.found("quince") == []
+    (folder / "todo.md").unlink()
+    scan()
+    (folder / "todo.md").write_text(BY_HAND.replace("quince", "medlar"))
+    assert await until_found(beta, "medlar", 1) == await beta.unread() != [first]
+
+
+async def test_a_copy_does_not_take_over_while_the_original_is_being_edited(idle_hub):
+    note_id = await idle_hub.alpha.note("A quince.")
+    original = idle_hub.note_file(note_id)
+    sound = original.read_text()
+    (idle_hub.state / "notes" / "copy.md").write_text(sound.replace("quince", "medlar"))
+    await until_rejected(idle_hub, 1)
+    original.write_text(sound.replace("title:", "title: half: typed"))
+    await until_rejected(idle_hub, 2)
+    original.write_text(sound)
+    await until_rejected(idle_hub, 1)
+    assert (await idle_hub.beta.found("quince"), await idle_hub.beta.found("medlar")) == ([note_id], [])
+
+
+async def test_the_hub_deletes_no_file_of_a_persons_own(hub):
+    job, report = await hub.alpha.ingest("The walnut harvest."), hub.state / "notes" / "Report.md"
+    hub.note_file(job["noteId"]).rename(report)
+    await until_found(hub.alpha, "walnut", 1)
+    report.write_text(BY_HAND)
+    await hub.operator.ok("POST", f"/v1/derivations/{job['jobId']}/purge")
+    await until_found(hub.beta, "quince", 1)
+    assert report.read_text() == BY_HAND
+
+
+def test_front_matter_as_obsidian_has_it():
+    note = files.parse(
+        BY_HAND.replace("aliases:", "tags: jam\nsource: https://example.org").encode(), files.NO_ID, files.NO_TIME
+    )
+    assert (note.tags, note.source.kind) == (["jam"], "filesystem")

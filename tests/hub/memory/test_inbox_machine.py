@@ -48,7 +48,7 @@ class InboxMachine(RuleBasedStateMachine):
         page = self.hub.inbox.fetch(reader[0], InboxQuery(consumer_id=reader[1], limit=limit))
         assert [item.note.id for item in page.items] == self.visible(reader)[:limit]
         assert page.has_more == (len(self.visible(reader)) > limit)
-        self.hub.wakeups.preview(reader[0], WakeupQuery(consumer_id=reader[1]))
+        self.hub.wakeups.assemble(reader[0], WakeupQuery(consumer_id=reader[1]))
         return reader, page
 
     @rule(fetched=pages)

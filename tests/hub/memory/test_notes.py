@@ -23,7 +23,7 @@ def test_a_note_comes_back_from_its_file_as_it_was(title, tags, body):
     fixed = {"id": "mem_" + "0" * 32, "type": "note", "visibility": "shared", "author": "no", "recordedAt": NOW}
     note = Note(**fixed, source={"kind": "api"}, title=title, tags=tags, project=title, body=body)
     written = files.render(note)
-    assert files.parse(written, "anywhere.md", NOW) == note
+    assert files.parse(written, files.NO_ID, NOW) == note
     assert yaml.safe_load(written.split(b"\n---\n")[0])["title"] == title
 
 

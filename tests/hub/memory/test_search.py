@@ -24,6 +24,7 @@ TEXTS = [
     "Invoice INV-2031-0042 totals 43,456.78 euros.",
     "In 2031 an inv of 0042 things. Invoice, invoice, invoice, payment, payment.",
     "To be or not to be",
+    "Une école has a 27 inch monitor, see PROJ-7741.",
 ]
 
 
@@ -49,6 +50,10 @@ def find(tmp_path_factory):
         ("Bru\u0308cke", 1, "Brücke"),
         ("infrastructure", 2, "infra- structure"),
         ('"well-known"', 2, "well- known"),
+        ('"is well-known, and"', 2, None),
+        ("l'école", 13, "école"),
+        ('27" monitor or 32" monitor', 13, "27 monitor"),
+        ("PROJ-7740/PROJ-7741,PROJ-9", 13, "PROJ 7741"),
         ("cooperative", 2, "co\u00adoperative"),
         ("盘点", 3, "盘点"),
         ('"盘点工作"', 3, "盘点工作"),
@@ -127,7 +132,7 @@ async def test_filters(hub):
     assert await hub.gamma.found("?!") == []
 
 
-@pytest.mark.parametrize("mishap", ["deleted", "damaged", "another format"])
+@pytest.mark.parametrize("mishap", ["deleted", "damaged", "a file lost", "another format"])
 async def test_the_index_is_rebuilt_from_the_notes(hub, monkeypatch, mishap):
     await hub.alpha.ingest("A lantern at the gate.")
     await hub.alpha.note("Another lantern.")
@@ -136,12 +141,26 @@ async def test_the_index_is_rebuilt_from_the_notes(hub, monkeypatch, mishap):
     if mishap == "deleted":
         shutil.rmtree(hub.state / "index")
     elif mishap == "damaged":
-        for segment in (hub.state / "index").glob("*.term"):
-            segment.write_bytes(b"rot")
+        for segment in (hub.state / "index").glob("*.idx"):
+            segment.write_bytes(b"\xff" * 20 + segment.read_bytes()[20:])
+    elif mishap == "a file lost":
+        for segment in (hub.state / "index").glob("*.pos"):
+            segment.unlink()
     else:
         monkeypatch.setattr(keyword, "FORMAT", keyword.FORMAT + 1)
     await hub.start()
     assert await hub.alpha.search("lantern") == before and len(before) == 2
+
+
+async def test_a_sound_index_is_kept(idle_hub):
+    notes = [await idle_hub.alpha.note("A lantern.") for _ in range(3)]
+    for note_id in notes[:2]:
+        await idle_hub.alpha.search("lantern")
+        await idle_hub.alpha.ok("DELETE", f"/v2/memory/notes/{note_id}")
+    await idle_hub.alpha.search("lantern")
+    (idle_hub.state / "index" / "witness").touch()
+    await idle_hub.restart()
+    assert (idle_hub.state / "index" / "witness").exists()
 
 
 async def test_the_index_can_be_deleted_while_the_hub_runs(idle_hub):

@@ -16,7 +16,9 @@ FORGERIES = st.sampled_from(["\n", "\r\n", "```", "````text\n", "\n## Page 2\n\n
 def through_files(filename, texts):
     source = ArtifactRecord("art_1", "agent.alpha", "0" * 64, 1, filename, "text/plain", "text", True, "shared", 1, NOW)
     readings = [bounded(Reading(page=number, text=text), Bounds()) for number, text in enumerate(texts, 1)]
-    notes = [files.parse(files.render(note), "", NOW) for note, _ in derived.compose(source, None, readings, NOW)]
+    notes = [
+        files.parse(files.render(note), files.NO_ID, NOW) for note, _ in derived.compose(source, None, readings, NOW)
+    ]
     return readings, {page: text for note in notes for page, text in derived.pages_of(note.body).items()}
 
 

@@ -70,6 +70,8 @@ async def test_an_edge_to_something_unreadable_is_left_out_whole(hub):
         (secret, "relates_to", "project:hidden"),
         (f"note:{job['noteId']}", "x-derived-from", source),
     }
+    as_read = [(await agent.get("/v2/memory/timeline", limit=1))["items"][0] for agent in (hub.alpha, hub.beta)]
+    assert [item["relations"] for item in as_read] == [links, links[2:]]
     await hub.alpha.share(job, "shared")
     assert len(await edges(hub.beta, source)) == 2
 

@@ -26,6 +26,7 @@ CHINESE = "港口办公室在工作日早上七点开门。请带上打印好的
         (JAPANESE, "cp932"),
         (CHINESE, "gb18030"),
         ("é", "utf-8"),
+        ("ok ✓ 😀 ░▒▓ → ½ ⌘", "utf-8"),
     ],
     ids=lambda value: value[:9],
 )

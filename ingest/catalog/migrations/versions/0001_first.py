@@ -9,6 +9,16 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "agents",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("agent_id", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("card", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="agents_pk"),
+    )
+    op.create_index("agents_by_agent_id", "agents", ["agent_id"], unique=True)
+    op.create_table(
         "artifacts",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
@@ -65,6 +75,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("path", name="rejects_pk"),
     )
     op.create_table(
+        "tasks",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("from_agent", sa.Text(), nullable=False),
+        sa.Column("to_agent", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("intent", sa.Text()),
+        sa.Column("conversation_id", sa.Text()),
+        sa.Column("references", sa.JSON(), nullable=False),
+        sa.Column("key", sa.Text()),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("last_sequence", sa.Integer(), nullable=False),
+        sa.Column("log_due", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="tasks_pk"),
+    )
+    op.create_index("tasks_by_from_agent_key", "tasks", ["from_agent", "key"], unique=True)
+    op.create_index("tasks_by_from_agent_state", "tasks", ["from_agent", "state"])
+    op.create_index("tasks_by_log_due", "tasks", ["log_due"])
+    op.create_index("tasks_by_to_agent_state", "tasks", ["to_agent", "state"])
+    op.create_table(
         "tokens",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
@@ -89,6 +120,8 @@ def upgrade() -> None:
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("expires_at", sa.BigInteger(), nullable=False),
         sa.Column("artifact_id", sa.Text()),
+        sa.Column("filled", sa.BigInteger()),
+        sa.Column("memo", sa.Text()),
         sa.PrimaryKeyConstraint("id", name="uploads_pk"),
     )
     op.create_index("uploads_by_owner_sha256", "uploads", ["owner", "sha256"])
@@ -100,6 +133,19 @@ def upgrade() -> None:
         sa.Column("sha256", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["upload_id"], ["uploads.id"], name="chunks_upload_id_fk", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("upload_id", "number", name="chunks_pk"),
+    )
+    op.create_table(
+        "events",
+        sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text()),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("attachments", sa.JSON(), nullable=False),
+        sa.Column("payload", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name="events_task_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("task_id", "sequence", name="events_pk"),
     )
     op.create_table(
         "jobs",
@@ -142,6 +188,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("artifact_id", "subject", name="readers_pk"),
     )
     op.create_table(
+        "tickets",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("token_id", sa.Text(), nullable=False),
+        sa.Column("fields", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["token_id"], ["tokens.id"], name="tickets_token_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest", name="tickets_pk"),
+    )
+    op.create_table(
         "drafts",
         sa.Column("job_id", sa.Text(), nullable=False),
         sa.Column("page", sa.Integer(), nullable=False),
@@ -157,6 +212,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text()),
         sa.Column("stamp", sa.Text()),
         sa.Column("artifact_id", sa.Text()),
         sa.Column("job_id", sa.Text()),
@@ -169,11 +225,24 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="notes_job_id_fk"),
         sa.PrimaryKeyConstraint("id", name="notes_pk"),
     )
-    op.create_index("notes_by_artifact_id_job_id", "notes", ["artifact_id", "job_id"])
+    op.create_index(
+        "notes_by_artifact_id_job_id",
+        "notes",
+        ["artifact_id", "job_id"],
+        sqlite_where=sa.text("artifact_id IS NOT NULL"),
+        postgresql_where=sa.text("artifact_id IS NOT NULL"),
+    )
     op.create_index("notes_by_author_recorded_at_id", "notes", ["author", "recorded_at", "id"])
+    op.create_index("notes_by_digest", "notes", ["digest"])
     op.create_index("notes_by_path", "notes", ["path"])
     op.create_index("notes_by_recorded_at_id", "notes", ["recorded_at", "id"])
-    op.create_index("notes_by_supersedes", "notes", ["supersedes"])
+    op.create_index(
+        "notes_by_supersedes",
+        "notes",
+        ["supersedes"],
+        sqlite_where=sa.text("supersedes IS NOT NULL"),
+        postgresql_where=sa.text("supersedes IS NOT NULL"),
+    )
     op.create_index("notes_by_visibility_recorded_at_id", "notes", ["visibility", "recorded_at", "id"])
     op.create_table(
         "units",

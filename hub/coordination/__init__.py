@@ -1,0 +1,1 @@
+"""Tasks between agents, and the agents' cards."""

@@ -1,0 +1,52 @@
+"""The note that a finished task leaves, exactly once: the intent is committed with the final event."""
+
+import logging
+from collections.abc import Collection
+
+from sqlalchemy import select
+
+from hub.coordination.access import HUB_AGENT
+from hub.memory.authored import Authored
+from ingest.access import PRIVATE, direct
+from ingest.catalog import Catalog
+from ingest.catalog.schema import tasks
+from sheaf.models import NoteRequest, NoteSource, NoteType
+
+log = logging.getLogger(__name__)
+
+
+class TaskLogs:
+    def __init__(self, catalog: Catalog, authored: Authored, intents: Collection[str]) -> None:
+        self._catalog = catalog
+        self._authored = authored
+        self._intents = intents
+
+    def wanted_for(self, intent: str | None) -> bool:
+        return intent in self._intents
+
+    def try_writing(self) -> None:
+        """The event is acknowledged whatever happens here."""
+        try:
+            self.write_due()
+        except OSError as error:
+            log.warning("A task's log note will be written later: %s", error.strerror)
+
+    def write_due(self) -> None:
+        with self._catalog.read() as db:
+            due = db.execute(select(tasks).where(tasks.c.log_due.is_(True))).all()
+        for task in due:
+            # The recipient's, and direct to the sender: just those two read it, and the one who asked is told.
+            author = task.from_agent if task.to_agent == HUB_AGENT else task.to_agent
+            note = NoteRequest(
+                type=NoteType.TASK_LOG,
+                title=f"Task {task.state}: {task.intent}"[:256],
+                visibility=PRIVATE if author == task.from_agent else direct(task.from_agent),
+                participants=sorted({author, task.from_agent}),
+                occurred_at=task.updated_at,
+                body=f"The task {task.id}, from {task.from_agent} to {task.to_agent}, ended as {task.state}.\n",
+            )
+            source = NoteSource(kind="task-event", task_id=task.id, event_seq=task.last_sequence)
+            # No Idempotency-Key can hold a tab, so no agent can take this one first.
+            self._authored.record(author, note, f"task-log\t{task.id}", source)
+            with self._catalog.write() as db:
+                db.execute(tasks.update().where(tasks.c.id == task.id).values(log_due=False))

@@ -1,0 +1,208 @@
+"""A task's life: a numbered list of events, of which the first submits it and a final one ends it."""
+
+import hashlib
+import json
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+from sqlalchemy import ColumnElement, Connection, Row, func, select
+
+from hub.coordination import attachments
+from hub.coordination.access import is_party, may_see_task, summary
+from hub.coordination.task_logs import TaskLogs
+from ingest.access import Principal, not_found
+from ingest.catalog import Catalog, after_commit, new_id
+from ingest.catalog.paging import after_cursor, bad_cursor, make_cursor
+from ingest.catalog.schema import events, tasks
+from ingest.clock import Clock
+from ingest.threads import Signal, offload, wait_at_most
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import (
+    EventList,
+    EventReceipt,
+    EventRequest,
+    Scope,
+    Task,
+    TaskEvent,
+    TaskList,
+    TaskReceipt,
+    TaskRequest,
+    TaskState,
+)
+from sheaf.models.tasks import EventQuery, TaskQuery
+
+M = TypeVar("M", bound=BaseModel)
+AnyRow = Row[*tuple[Any, ...]]
+
+SUBMITTED = "task.submitted"
+# A list ends early once its items add up to this, since each payload may be large.
+_PAGE_CHARACTERS = 2_000_000
+_HEARTBEAT_SECONDS = 15
+
+
+def _up_to_size(items: Iterable[M]) -> list[M]:
+    shown, room = list[M](), _PAGE_CHARACTERS
+    for item in items:
+        room -= len(item.model_dump_json())
+        if shown and room < 0:
+            break
+        shown.append(item)
+    return shown
+
+
+class Tasks:
+    def __init__(self, catalog: Catalog, logs: TaskLogs, clock: Clock) -> None:
+        self.moved = Signal()  # by task id
+        self._catalog = catalog
+        self._logs = logs
+        self._clock = clock
+
+    def create(self, principal: Principal, request: TaskRequest, attached: Sequence[str] = ()) -> TaskReceipt:
+        principal.require(Scope.TASK_WRITE)
+        digest = hashlib.sha256(
+            json.dumps(request.model_dump(exclude_defaults=True), sort_keys=True).encode()
+        ).hexdigest()
+        key = request.idempotency_key
+        with self._catalog.write() as db:
+            same_key = select(tasks).where(tasks.c.from_agent == principal.subject, tasks.c.key == key)
+            if key and (earlier := db.execute(same_key).first()):
+                if earlier.digest != digest:
+                    raise SheafError(
+                        ErrorCode.IDEMPOTENCY_CONFLICT,
+                        "You have used this idempotencyKey for another task. Use a new one.",
+                    )
+                return TaskReceipt(inserted=False, task=self._describe(db, principal, earlier))
+            task_id, moment = new_id("task"), self._clock()
+            db.execute(
+                tasks.insert(),
+                {"id": task_id, "from_agent": principal.subject, "to_agent": request.to_agent, "intent": request.intent}
+                | {"conversation_id": request.conversation_id, "key": key, "digest": digest}
+                | {"references": {"artifact_refs": request.artifact_refs, "correlation": request.correlation}}
+                | {"state": TaskState.SUBMITTED, "last_sequence": 0, "log_due": False}
+                | {"created_at": moment, "updated_at": moment},
+            )
+            first = EventRequest(kind=SUBMITTED, payload=request.payload, state=TaskState.SUBMITTED)
+            self.append(db, task_id, principal.subject, first, attached)
+            return TaskReceipt(inserted=True, task=self._describe(db, principal, self._row(db, task_id)))
+
+    def get(self, principal: Principal, task_id: str) -> Task:
+        principal.require(Scope.TASK_READ)
+        with self._catalog.read() as db:
+            return self._describe(db, principal, self._row(db, task_id, may_see_task(principal)))
+
+    def list_visible(self, principal: Principal, query: TaskQuery) -> TaskList:
+        return self.list_where(principal, query, by=tasks.c.created_at)[0]
+
+    def list_where(
+        self, principal: Principal, query: TaskQuery, *also: ColumnElement[bool], by: ColumnElement[Any]
+    ) -> tuple[TaskList, int]:
+        """A page, newest first by that time, and how many tasks there are on all pages."""
+        principal.require(Scope.TASK_READ)
+        filters = query.model_dump(by_alias=False, include={"state", "to_agent", "conversation_id"}, exclude_none=True)
+        wanted = [may_see_task(principal), *also, *(tasks.c[name] == value for name, value in filters.items())]
+        with self._catalog.read() as db:
+            rows = db.execute(
+                after_cursor(select(tasks).where(*wanted), query.cursor, query.limit + 1, (by, tasks.c.id))
+            ).all()
+            shown = _up_to_size(self._describe(db, principal, row) for row in rows[: query.limit])
+            total = db.execute(select(func.count()).select_from(tasks).where(*wanted)).scalar_one()
+        last = rows[len(shown) - 1] if len(rows) > len(shown) else None
+        return TaskList(tasks=shown, next_cursor=make_cursor(last._mapping[by], last.id) if last else None), total
+
+    def post(
+        self, principal: Principal, task_id: str, request: EventRequest, attached: Sequence[str] = ()
+    ) -> EventReceipt:
+        principal.require(Scope.TASK_WRITE)
+        if request.kind == SUBMITTED or request.state == TaskState.SUBMITTED:
+            field = "kind" if request.kind == SUBMITTED else "state"
+            raise SheafError(ErrorCode.INVALID_REQUEST, "Only a task's first event submits it.", {"fieldPath": field})
+        with self._catalog.write() as db:
+            self._row(db, task_id, may_see_task(principal) | is_party(principal.subject))
+            event = self._event(db, principal, self.append(db, task_id, principal.subject, request, attached))
+            # One who may write but not read learns the state, and nothing that others have said.
+            task = self._describe(db, principal, self._row(db, task_id), in_full=principal.has(Scope.TASK_READ))
+        return EventReceipt(event=event, task=task)
+
+    def cancel(self, principal: Principal, task_id: str) -> EventReceipt:
+        return self.post(principal, task_id, EventRequest(kind="task.canceled", state=TaskState.CANCELED))
+
+    def events(self, principal: Principal, task_id: str, query: EventQuery) -> EventList:
+        """Oldest first."""
+        after = query.cursor or "0"
+        if not (after.isascii() and after.isdigit() and len(after) < 10):
+            raise bad_cursor()
+        principal.require(Scope.TASK_READ)
+        with self._catalog.read() as db:
+            task = self._row(db, task_id, may_see_task(principal))
+            due = select(events).where(events.c.task_id == task_id, events.c.sequence > int(after))
+            with db.execute(due.order_by(events.c.sequence).limit(query.limit)) as rows:
+                shown = _up_to_size(self._event(db, principal, row) for row in rows)
+        more = shown and shown[-1].sequence < task.last_sequence
+        return EventList(events=shown, next_cursor=str(shown[-1].sequence) if more else None)
+
+    async def follow(
+        self, caller: Callable[[], Awaitable[Principal]], task_id: str, after: int
+    ) -> AsyncGenerator[TaskEvent | None, None]:
+        """Events as they come, until the task ends or the hub stops. None stands for a while without any.
+
+        `caller` is asked before each look, so a revoked token ends the stream.
+        """
+        while not self.moved.closed:
+            with self.moved.listen(task_id) as moved:
+                principal = await caller()
+                task = await offload(self.get, principal, task_id)
+                if after < task.last_sequence:
+                    for event in (await offload(self.events, principal, task_id, EventQuery(cursor=str(after)))).events:
+                        after = event.sequence
+                        yield event
+                    continue
+                if task.state.final:
+                    return
+                await wait_at_most(moved, _HEARTBEAT_SECONDS)
+            if not moved.is_set():
+                yield None
+
+    def append(
+        self, db: Connection, task_id: str, actor: str, request: EventRequest, attached: Sequence[str] = ()
+    ) -> AnyRow:
+        """Inside the caller's transaction. It checks no access."""
+        task, moment = self._row(db, task_id), self._clock()
+        if TaskState(task.state).final:
+            raise SheafError(ErrorCode.STATE_CONFLICT, f"The task is {task.state}, and takes no more events.")
+        state = request.state or TaskState(task.state)
+        log_due = state.final and self._logs.wanted_for(task.intent)
+        db.execute(
+            tasks.update().where(tasks.c.id == task_id),
+            {"state": state, "last_sequence": task.last_sequence + 1, "log_due": log_due, "updated_at": moment},
+        )
+        # The note first, so that whoever hears that the task has ended finds it.
+        if log_due:
+            after_commit(db, self._logs.try_writing)
+        after_commit(db, lambda: self.moved.fire(task_id))
+        event = {"task_id": task_id, "sequence": task.last_sequence + 1, "actor": actor, "created_at": moment}
+        return db.execute(
+            events.insert().returning(events), {**event, **dict(request), "attachments": [*attached]}
+        ).one()
+
+    def _row(self, db: Connection, task_id: str, *only: ColumnElement[bool]) -> AnyRow:
+        row = db.execute(select(tasks).where(tasks.c.id == task_id, *only)).first()
+        if row is None:
+            raise not_found("task")
+        return row
+
+    def _event(self, db: Connection, principal: Principal, row: AnyRow) -> TaskEvent:
+        return TaskEvent(
+            **{**row._mapping, "payload": attachments.filled_in(db, principal, row.payload, row.attachments)}
+        )
+
+    def _describe(self, db: Connection, principal: Principal, row: AnyRow, in_full: bool = True) -> Task:
+        if not in_full:
+            return Task(**vars(summary(row)), payload=None, artifact_refs=[], correlation=None)
+        first = db.execute(select(events).where(events.c.task_id == row.id, events.c.sequence == 1)).one()
+        return Task(
+            **vars(summary(row)),
+            payload=attachments.filled_in(db, principal, first.payload, first.attachments),
+            artifact_refs=[*row.references["artifact_refs"], *attachments.readable(db, principal, first.attachments)],
+            correlation=row.references["correlation"],
+        )

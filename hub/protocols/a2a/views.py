@@ -1,0 +1,138 @@
+"""A task as A2A sees it. Whatever comes of a document is fetched here, at each read, with the reader's own rights."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from a2a import types as a2a
+from google.protobuf.json_format import ParseDict, ParseError
+
+from hub.coordination.access import HUB_AGENT
+from hub.wiring import Hub
+from ingest.access import Principal
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import Task, TaskEvent, TaskState
+from sheaf.models.derivation import TextQuery
+from sheaf.models.notes import SearchQuery
+from sheaf.models.tasks import EventQuery
+
+Json = dict[str, Any]
+
+STATES = {
+    TaskState.SUBMITTED: a2a.TaskState.TASK_STATE_SUBMITTED,
+    TaskState.ACCEPTED: a2a.TaskState.TASK_STATE_WORKING,
+    TaskState.WORKING: a2a.TaskState.TASK_STATE_WORKING,
+    TaskState.INPUT_REQUIRED: a2a.TaskState.TASK_STATE_INPUT_REQUIRED,
+    TaskState.COMPLETED: a2a.TaskState.TASK_STATE_COMPLETED,
+    TaskState.FAILED: a2a.TaskState.TASK_STATE_FAILED,
+    TaskState.CANCELED: a2a.TaskState.TASK_STATE_CANCELED,
+    TaskState.REJECTED: a2a.TaskState.TASK_STATE_REJECTED,
+}
+_HISTORY = 100
+_TEXT_CHARACTERS = 50_000
+_UNTRUSTED = {"role": "data", "trust": "untrusted-data"}
+
+
+def context_of(task: Task) -> str:
+    return task.conversation_id or task.task_id
+
+
+def question_of(parts: list[Json]) -> str:
+    return " ".join(part["text"] for part in parts if "text" in part and not part.get("metadata", {}).get("withheld"))
+
+
+class View:
+    def __init__(self, hub: Hub, principal: Principal, base_url: str) -> None:
+        self._hub = hub
+        self._principal = principal
+        self._base_url = base_url
+
+    def task(self, task: Task, with_artifacts: bool = True) -> a2a.Task:
+        events = self._latest_events(task)
+        shown = a2a.Task(
+            id=task.task_id,
+            context_id=context_of(task),
+            status=self.status(task, events[-1], task.state),
+            history=[message for event in events if (message := self._message(task, event))],
+            artifacts=self.artifacts(task, events[-1]) if with_artifacts else [],
+        )
+        shown.metadata.update({"fromAgent": task.from_agent, "toAgent": task.to_agent, "intent": task.intent})
+        return shown
+
+    def status(self, task: Task, event: TaskEvent, state: TaskState) -> a2a.TaskStatus:
+        status = a2a.TaskStatus(state=STATES[state], message=self._message(task, event) if event.sequence > 1 else None)
+        status.timestamp.FromDatetime(event.created_at)
+        return status
+
+    def artifacts(self, task: Task, last: TaskEvent) -> list[a2a.Artifact]:
+        if task.to_agent == HUB_AGENT and last.state in (TaskState.COMPLETED, TaskState.FAILED):
+            return [ParseDict(result, a2a.Artifact()) for result in self._own_results(task)]
+        message = self._message(task, last) if last.state == TaskState.COMPLETED else None
+        return [a2a.Artifact(artifact_id="result", parts=message.parts)] if message else []
+
+    def _latest_events(self, task: Task) -> list[TaskEvent]:
+        cursor: str | None = str(max(task.last_sequence - _HISTORY, 0))
+        while cursor:
+            page = self._hub.tasks.events(self._principal, task.task_id, EventQuery(cursor=cursor))
+            events = [event for event in page.events if event.sequence <= task.last_sequence]
+            cursor = page.next_cursor if events[-1].sequence < task.last_sequence else None
+        return events
+
+    def _message(self, task: Task, event: TaskEvent) -> a2a.Message | None:
+        """A payload that is no A2A message becomes one: its `text` if that is all it has, or else data."""
+        payload: Any = event.payload
+        if payload is None:
+            return None
+        try:
+            message = ParseDict(payload["message"], a2a.Message())
+        except (TypeError, KeyError, AttributeError, ParseError):
+            message = a2a.Message()
+        if not (message.parts and all(part.WhichOneof("content") for part in message.parts)):
+            text = payload.get("text") if isinstance(payload, dict) and len(payload) == 1 else payload
+            part = {"text": text} if isinstance(text, str) else {"data": payload}
+            message = ParseDict({"parts": [part]}, a2a.Message(), max_recursion_depth=300)
+        for stored in message.parts:
+            if stored.url.startswith("/v1/artifacts/"):
+                stored.url = self._base_url + stored.url
+        message.message_id = message.message_id or f"{task.task_id}.{event.sequence}"
+        message.task_id, message.context_id = task.task_id, context_of(task)
+        message.role = a2a.Role.ROLE_USER if event.actor == task.from_agent else a2a.Role.ROLE_AGENT
+        return message
+
+    def _own_results(self, task: Task) -> Iterator[Json]:
+        payload: Any = task.payload
+        parts = payload["message"]["parts"]
+        files = [str(reference) for reference in task.artifact_refs]
+        for artifact_id in files:
+            yield from self._text(artifact_id, _TEXT_CHARACTERS // len(files))
+        if question := question_of(parts):
+            # A question that comes with files is about those files, even once they are gone.
+            with_files = any("url" in part or part.get("metadata", {}).get("withheld") for part in parts)
+            for within in files if with_files else [None]:
+                yield self._hits(question, within)
+
+    def _text(self, artifact_id: str, size: int) -> Iterator[Json]:
+        try:
+            manifest = self._hub.artifacts.get(self._principal, artifact_id)
+            text = self._hub.texts.read(self._principal, artifact_id, TextQuery(max_chars=size))
+        except SheafError as error:
+            if error.code in (ErrorCode.NOT_FOUND, ErrorCode.STATE_CONFLICT):
+                return
+            raise
+        route = f"{self._base_url}/v1/artifacts/{artifact_id}"
+        facts = text.model_dump(mode="json", exclude={"pages"})
+        facts["more"] = f"{route}/text?pages={text.next_page}-" if text.next_page else None
+        facts["message"] = manifest.derivation and manifest.derivation.message
+        pages = [{"text": page.text, "metadata": page.model_dump(exclude={"text"}) | _UNTRUSTED} for page in text.pages]
+        backlink = {"url": f"{route}/content", "filename": manifest.filename, "mediaType": manifest.media_type}
+        yield {"artifactId": artifact_id, "name": manifest.filename, "parts": [*pages, backlink], "metadata": facts}
+
+    def _hits(self, question: str, within: str | None) -> Json:
+        results = self._hub.search.find(self._principal, SearchQuery(q=question, artifact_id=within))
+        lines = [
+            f"{hit.title}{f', page {hit.source.page}' if hit.source else ''}: {hit.snippet}" for hit in results.items
+        ]
+        parts = [
+            {"text": "\n".join(lines) or "Nothing that you may read matches."},
+            {"data": results.model_dump(mode="json")},
+        ]
+        return {"artifactId": f"search.{within}" if within else "search", "parts": parts, "metadata": _UNTRUSTED}

@@ -1,0 +1,172 @@
+"""The tools for files. No file's bytes ever pass through a model's context."""
+
+import asyncio
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from hub.protocols.mcp.toolkit import Caller, Cursor, Result, Seconds, Tools, Untrusted, VisibilityText
+from sheaf import ErrorCode, SheafError, models
+from sheaf._state import TOKEN_FILE
+from sheaf.models._base import Paging
+
+tools = Tools()
+
+_PROBLEMS = 20
+
+
+class Document(Result):
+    """A manifest and its job, as far as a model needs them."""
+
+    artifact_id: str
+    filename: str | None
+    media_type: str
+    size_bytes: int
+    created_by: str
+    visibility: str
+    readers: list[str]
+    status: models.JobStatus | None = Field(description="Of reading its text. Null if no reader takes it.")
+    pages_total: int | None = None
+    pages_done: int = 0
+    warnings: dict[str, int] = Field(default_factory=dict)
+    problems: list[models.Problem] = Field(default_factory=list, description="The first pages that lack text.")
+    message: str | None = None
+
+    @classmethod
+    def of(cls, manifest: models.Manifest, with_advice: bool = True) -> "Document":
+        job = manifest.derivation
+        shown = cls.model_validate({"status": None, **vars(manifest), **(vars(job) if job else {})})
+        shown.problems = shown.problems[:_PROBLEMS] if with_advice else []
+        if job and with_advice:
+            shown.message = job.message or job.waiting_for
+            ready = "Use memory_search or artifact_text." if job.note_ids else None
+            shown.next = ready if job.status.ended else "Call artifact_status with waitSeconds until it is read."
+        return shown
+
+
+class Uploaded(Result):
+    artifact: Document | None = None
+    ticket: models.Ticket | None = Field(
+        default=None, description="Where to send the bytes, if they are still to be sent."
+    )
+
+
+def _allowed(path: str, folders: list[Path]) -> Path:
+    """Links are followed first, so that none leads out."""
+    try:
+        resolved = (folders[0] / Path(path).expanduser()).resolve() if folders else Path()
+    except (OSError, ValueError, RuntimeError):
+        raise SheafError(ErrorCode.INVALID_REQUEST, "path is not a usable path.") from None
+    if not any(map(resolved.is_relative_to, folders)):
+        allowed = ", ".join(map(str, folders)) or "none"
+        message = f"path lies outside the allowed folders ({allowed}), which `sheaf mcp --allow` sets."
+        raise SheafError(ErrorCode.SCOPE_DENIED, message)
+    if any((folder / TOKEN_FILE).exists() for folder in resolved.parents):
+        raise SheafError(
+            ErrorCode.SCOPE_DENIED, "path lies in a hub's state folder, which holds what others may not read."
+        )
+    return resolved
+
+
+async def _standing(hub: Caller, artifact_id: str, seconds: int) -> Document:
+    manifest = await hub.artifact(artifact_id)
+    if seconds and manifest.derivation and not manifest.derivation.status.ended:
+        manifest.derivation = await hub.job(manifest.derivation.job_id, wait=seconds)
+    return Document.of(manifest)
+
+
+@tools.writing(idempotent=True)
+async def artifact_upload(
+    hub: Caller,
+    path: Annotated[str, Field(min_length=1, description="The file, on the machine where you run.")],
+    filename: Annotated[str | None, Field(description="The name to store it under, if not its own.")] = None,
+    visibility: VisibilityText = "private",
+    readers: list[str] | None = None,
+    languages: Annotated[list[str] | None, Field(description='For OCR, such as ["eng", "fra"].')] = None,
+    wait_seconds: Seconds = 20,
+) -> Uploaded:
+    """Store a PDF, image or text file so that it can be searched. A remote hub gives you a command to run."""
+    derive = models.DeriveOptions(languages=languages) if languages else True
+    if hub.folders is None:
+        fields = models.ArtifactFields(
+            filename=filename or Path(path).name, visibility=visibility, readers=readers or [], derive=derive
+        )
+        ticket = await hub.call(models.Ticket, "/v1/tickets", body=fields)
+        ticket.url = f"{hub.public_url}/v1/tickets/{ticket.url.rpartition('/')[2]}"
+        command = shlex.join(["curl", "--globoff", "--fail-with-body", "--upload-file", path, ticket.url])
+        return Uploaded(
+            ticket=ticket, next=f"Nothing is stored yet. Run this once, soon, then call artifact_status: {command}"
+        )
+    try:
+        file = await asyncio.to_thread(_allowed, path, hub.folders)
+        manifest = await hub.upload(
+            file, filename=filename, visibility=visibility, readers=readers or (), derive=derive
+        )
+    except OSError as error:
+        raise SheafError(ErrorCode.INVALID_REQUEST, f"path cannot be read: {error.strerror}.") from None
+    document = await _standing(hub, manifest.artifact_id, wait_seconds)
+    return Uploaded(artifact=document, next=document.next)
+
+
+class Documents(Untrusted):
+    artifacts: list[Document]
+    next_cursor: str | None
+
+
+@tools.reading
+async def artifact_list(
+    hub: Caller, limit: Annotated[int, Field(ge=1, le=50)] = 20, cursor: Cursor = None
+) -> Documents:
+    """List the files that you may read, newest first."""
+    page = await hub.call(models.ArtifactList, "/v1/artifacts", query=Paging(limit=limit, cursor=cursor))
+    return Documents(
+        artifacts=[Document.of(manifest, with_advice=False) for manifest in page.artifacts],
+        next_cursor=page.next_cursor,
+        next="Pass nextCursor as cursor for older files." if page.next_cursor else None,
+    )
+
+
+@tools.reading
+async def artifact_status(hub: Caller, artifact_id: str, wait_seconds: Seconds = 0) -> Document:
+    """Show who may read a file, how far its text has been read, and which pages are missing or doubtful."""
+    return await _standing(hub, artifact_id, wait_seconds)
+
+
+class Pages(models.Text, Untrusted):
+    pass
+
+
+@tools.reading
+async def artifact_text(
+    hub: Caller,
+    artifact_id: str,
+    pages: Annotated[str, Field(description="Such as 3, 2-9 or 40-.")] = "1-",
+    max_chars: Annotated[int, Field(ge=1, le=50_000)] = 20_000,
+    offset: Annotated[int, Field(ge=0, description="Where in the first page to begin, if it was too long.")] = 0,
+    include_hidden: Annotated[
+        bool, Field(description="Text that no reader would see, and that often is an attack.")
+    ] = False,
+) -> Pages:
+    """Read a file's text by page. To find the right page of a long one, use memory_search first."""
+    text = await hub.text(artifact_id, pages, max_chars=max_chars, include_hidden=include_hidden)
+    last = pages.partition("-")[2]
+    shown, next_page = text.pages[:100], text.pages[100].page if text.pages[100:] else text.next_page
+    advice = f'Call again with pages="{next_page}-{last}".' if next_page else None
+    if shown:
+        first, end = shown[0], offset + max_chars
+        if max(len(first.text), len(first.hidden_text or "")) > end:
+            advice = f"Page {first.page} goes on. Call again with the same pages, and offset={end}."
+        first.text, first.hidden_text = first.text[offset:end], first.hidden_text and first.hidden_text[offset:end]
+    elif text.status != models.JobStatus.COMPLETED:
+        advice = "There is no text to give. artifact_status says why, and can wait for it."
+    return Pages(**vars(text) | {"pages": shown, "next_page": next_page}, next=advice)
+
+
+@tools.writing(idempotent=True, destructive=True)
+async def artifact_share(
+    hub: Caller, artifact_id: str, visibility: VisibilityText, readers: list[str] | None = None
+) -> Document:
+    """Replace who may read a file of yours and its text. `private` with no readers revokes all access at once."""
+    return Document.of(await hub.share(artifact_id, visibility, readers or ()), with_advice=False)

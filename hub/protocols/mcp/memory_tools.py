@@ -1,0 +1,293 @@
+"""The tools for notes and tasks. Each docstring is what a model reads."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, TypeVar
+from urllib.parse import quote
+
+from pydantic import Field, JsonValue
+
+from hub.protocols.mcp.toolkit import Caller, Cursor, Result, Seconds, Tools, Untrusted, VisibilityText
+from sheaf import models
+from sheaf.models.memory import ConsumerId, TimelineQuery
+from sheaf.models.tasks import EventQuery, TaskQuery
+
+T = TypeVar("T")
+
+tools = Tools()
+
+_READ_ON = "memory_read gives a note whole where `excerpt` is true."
+_POLL_SECONDS = 1
+_EDGES = 60
+_EVENTS = 10
+
+
+async def _polled(fetch: Callable[[], Awaitable[T]], is_news: Callable[[T], object], seconds: int) -> T:
+    deadline = time.monotonic() + seconds
+    while not is_news(result := await fetch()) and time.monotonic() < deadline:
+        await asyncio.sleep(_POLL_SECONDS)
+    return result
+
+
+def _clipped(value: Any, size: int) -> Any:
+    text = json.dumps(value, ensure_ascii=False)
+    return value if len(text) <= size else {"excerpt": text[:size], "characters": len(text)}
+
+
+class Written(Result, models.NoteReceipt):
+    pass
+
+
+@tools.writing(idempotent=False)
+async def memory_write(
+    hub: Caller,
+    title: str,
+    body: Annotated[str, Field(description="Markdown, kept verbatim.")],
+    type: models.NoteType = models.NoteType.NOTE,
+    visibility: VisibilityText = "private",
+    about: Annotated[list[str] | None, Field(description="Subjects whose inbox gets it, if they may read it.")] = None,
+    project: str | None = None,
+    participants: list[str] | None = None,
+    tags: list[str] | None = None,
+    relations: list[models.Relation] | None = None,
+    supersedes: Annotated[str | None, Field(description="The id of a note of yours that this corrects.")] = None,
+    task_id: str | None = None,
+    idempotency_key: Annotated[
+        str | None, Field(pattern="^[ -~]{1,256}$", description="Makes a repeat harmless.")
+    ] = None,
+) -> Written:
+    """Record a note for yourself or for other agents. Notes never change: correct one with `supersedes`."""
+    note = models.NoteRequest(
+        type=type,
+        title=title,
+        body=body,
+        visibility=visibility,
+        about=about or [],
+        project=project,
+        participants=participants or [],
+        tags=tags or [],
+        relations=relations or [],
+        supersedes=supersedes,
+        task_id=task_id,
+    )
+    receipt = await hub.write_note(note, idempotency_key=idempotency_key)
+    unheard = about and visibility == "private"
+    return Written(**vars(receipt), next="It is private, so no one in `about` was told." if unheard else None)
+
+
+class Found(Untrusted, models.SearchResults):
+    pass
+
+
+@tools.reading
+async def memory_search(
+    hub: Caller,
+    q: Annotated[str, Field(description='Words or a whole question. Any word may match, and "a phrase" must.')],
+    limit: Annotated[int, Field(ge=1, le=25)] = 8,
+    artifact_id: Annotated[str | None, Field(description="Search only this document.")] = None,
+    project: str | None = None,
+    author: str | None = None,
+    type: models.NoteType | None = None,
+    tag: str | None = None,
+    cursor: Cursor = None,
+) -> Found:
+    """Search the pages of uploaded documents, and notes. Each hit has a snippet, and a page's hit has its source."""
+    results = await hub.search(
+        q, limit=limit, cursor=cursor, artifact_id=artifact_id, project=project, author=author, type=type, tag=tag
+    )
+    steps = "Read a page with artifact_text(artifactId, pages), and a note with memory_read(id)."
+    more = " Pass nextCursor as cursor for more hits." if results.next_cursor else ""
+    return Found(**vars(results), next=steps + more if results.items else "Nothing matches. Try other words.")
+
+
+class NotePart(Untrusted):
+    note: models.Note
+    next_offset: int | None
+
+
+@tools.reading
+async def memory_read(
+    hub: Caller,
+    id: Annotated[str, Field(description="A note's id, mem_...")],
+    offset: Annotated[int, Field(ge=0, description="Where in the body to begin, in characters.")] = 0,
+    max_chars: Annotated[int, Field(ge=1, le=50_000)] = 20_000,
+) -> NotePart:
+    """Read a note."""
+    note, end = await hub.note(id), offset + max_chars
+    more = end < len(note.body)
+    return NotePart(
+        note=note.model_copy(update={"body": note.body[offset:end]}),
+        next_offset=end if more else None,
+        next=f"The body goes on. Call again with offset={end}." if more else None,
+    )
+
+
+class Moment(models.NotePreview):
+    temporal_status: str
+
+
+class Recent(Untrusted):
+    items: list[Moment]
+    next_cursor: str | None
+
+
+@tools.reading
+async def memory_timeline(
+    hub: Caller,
+    project: str | None = None,
+    pair: Annotated[str | None, Field(description="Two subjects with a comma between them.")] = None,
+    about: str | None = None,
+    include_superseded: bool = False,
+    limit: Annotated[int, Field(ge=1, le=50)] = 20,
+    cursor: Cursor = None,
+) -> Recent:
+    """List notes, newest first, each with the beginning of its body."""
+    query = TimelineQuery(
+        project=project, pair=pair, about=about, include_superseded=include_superseded, limit=limit, cursor=cursor
+    )
+    page = await hub.call(models.Timeline, "/v2/memory/timeline", query=query)
+    items = [
+        Moment(**vars(models.NotePreview.of(item, 400)), temporal_status=item.temporal_status) for item in page.items
+    ]
+    more = " Pass nextCursor as cursor for older notes." if page.next_cursor else ""
+    return Recent(items=items, next_cursor=page.next_cursor, next=_READ_ON + more)
+
+
+class Linked(Untrusted, models.Graph):
+    pass
+
+
+@tools.reading
+async def memory_graph(
+    hub: Caller,
+    node: Annotated[str, Field(description="Such as agent:<subject>, project:<name>, note:<id> or artifact:<id>.")],
+    hops: Annotated[int, Field(ge=1, le=2)] = 1,
+) -> Linked:
+    """Show how notes link to an agent, project, task, note or artifact."""
+    graph = await hub.graph(node, hops)
+    edges, cut = graph.edges[:_EDGES], graph.truncated or len(graph.edges) > _EDGES
+    ends = {node, *(end for edge in edges for end in (edge.source, edge.target))}
+    more = "Only the newest edges are shown. Ask about a nearer node, or page through memory_timeline." if cut else None
+    return Linked(nodes=[known for known in graph.nodes if known.id in ends], edges=edges, truncated=cut, next=more)
+
+
+class Awake(Untrusted):
+    sections: list[models.WakeupSection]
+    truncated: bool
+
+
+@tools.reading
+async def memory_wakeup(
+    hub: Caller, consumer_id: ConsumerId | None = None, budget_bytes: Annotated[int, Field(ge=1024, le=65_536)] = 16_384
+) -> Awake:
+    """Call this first: your profile, unread notes, recent notes and active tasks. It acknowledges nothing."""
+    wakeup = await hub.wakeup(consumer_id, budget_bytes=budget_bytes)
+    unread = "Call memory_inbox to work through the unread notes. " if wakeup.next_action == "read-inbox" else ""
+    return Awake(sections=wakeup.sections, truncated=wakeup.truncated, next=unread + _READ_ON)
+
+
+class Unread(Untrusted):
+    consumer_id: str
+    items: list[models.WakeupItem]
+    cursor: str
+    has_more: bool
+
+
+@tools.reading
+async def memory_inbox(
+    hub: Caller,
+    consumer_id: ConsumerId | None = None,
+    limit: Annotated[int, Field(ge=1, le=20)] = 10,
+    wait_seconds: Seconds = 0,
+) -> Unread:
+    """Fetch the oldest notes that were sent to you and that you have not acknowledged."""
+    page = await _polled(lambda: hub.inbox(consumer_id, limit=limit), lambda page: page.items, wait_seconds)
+    items = [
+        models.WakeupItem(note=models.NotePreview.of(item.note, 2000), reasons=item.reasons) for item in page.items
+    ]
+    steps = f"{_READ_ON} When you have dealt with all of these, call memory_inbox_ack with this cursor."
+    return Unread(
+        consumer_id=page.consumer_id,
+        items=items,
+        cursor=page.cursor,
+        has_more=page.has_more,
+        next=steps if items else None,
+    )
+
+
+@tools.writing(idempotent=True, destructive=True)
+async def memory_inbox_ack(hub: Caller, cursor: str, consumer_id: ConsumerId | None = None) -> models.Ack:
+    """Acknowledge exactly the notes that came with a cursor from memory_inbox. They leave your inbox for good."""
+    request = models.AckRequest(cursor=cursor, consumer_id=consumer_id)
+    return await hub.call(models.Ack, "/v2/memory/inbox/ack", body=request)
+
+
+class Sent(Result, models.TaskSummary):
+    pass
+
+
+@tools.writing(idempotent=False)
+async def task_create(
+    hub: Caller,
+    to_agent: Annotated[str, Field(description="The recipient's subject.")],
+    intent: str | None = None,
+    payload: dict[str, JsonValue] | None = None,
+    artifact_refs: Annotated[
+        list[str] | None, Field(description="This grants nothing. Use artifact_share too.")
+    ] = None,
+    conversation_id: str | None = None,
+    idempotency_key: Annotated[str | None, Field(description="Makes a repeat harmless.")] = None,
+) -> Sent:
+    """Ask another agent to do something. It may be offline, and will find the task when it wakes."""
+    request = models.TaskRequest(
+        to_agent=to_agent,
+        intent=intent,
+        payload=payload,
+        artifact_refs=list(artifact_refs or ()),
+        conversation_id=conversation_id,
+        idempotency_key=idempotency_key,
+    )
+    return Sent(**vars(await hub.create_task(request)), next="Follow it with task_status(taskId, waitSeconds).")
+
+
+class Standing(Untrusted):
+    task: models.Task | None = None
+    events: list[models.TaskEvent] = Field(default_factory=list)
+    tasks: list[models.TaskSummary] = Field(default_factory=list)
+    next_cursor: str | None = None
+
+
+@tools.reading
+async def task_status(
+    hub: Caller,
+    task_id: Annotated[str | None, Field(description="Leave it out to list your tasks.")] = None,
+    cursor: Cursor = None,
+    wait_seconds: Seconds = 0,
+) -> Standing:
+    """Show a task with its events, or list the tasks that you have sent or been sent."""
+    if task_id is None:
+        listed = await hub.call(models.TaskList, "/v1/tasks", query=TaskQuery(limit=20, cursor=cursor))
+        return Standing(
+            tasks=[models.TaskSummary(**vars(task)) for task in listed.tasks],
+            next_cursor=listed.next_cursor,
+            next="Pass nextCursor as cursor for older tasks." if listed.next_cursor else None,
+        )
+    # The first event only repeats the task.
+    query, route = EventQuery(limit=_EVENTS, cursor=cursor or "1"), f"/v1/tasks/{quote(task_id, safe='')}"
+
+    async def look() -> tuple[models.Task, list[models.TaskEvent]]:
+        return await hub.task(task_id), (await hub.call(models.EventList, f"{route}/events", query=query)).events
+
+    task, events = await _polled(look, lambda seen: seen[1] or seen[0].state.final, wait_seconds)
+    last = events[-1].sequence if events else task.last_sequence
+    over = task.state.final and last >= task.last_sequence
+    clipped = {name: _clipped(getattr(task, name), 8000) for name in ("payload", "correlation")}
+    steps = "" if over else "Pass nextCursor as cursor, with waitSeconds, for later events. "
+    return Standing(
+        task=task.model_copy(update=clipped | {"artifact_refs": [_clipped(ref, 200) for ref in task.artifact_refs]}),
+        events=[event.model_copy(update={"payload": _clipped(event.payload, 4000)}) for event in events],
+        next_cursor=None if over else str(last),
+        next=f"{steps}A payload that is cut to an `excerpt` is whole at GET {route}/events.",
+    )

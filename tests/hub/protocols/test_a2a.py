@@ -1,0 +1,192 @@
+import asyncio
+import base64
+import logging
+import os
+import uuid
+
+import httpx
+import pytest
+from a2a import types as a2a
+from a2a.client import A2ACardResolver, ClientConfig, ClientFactory
+from a2a.utils.errors import InvalidParamsError, TaskNotCancelableError, TaskNotFoundError
+
+from fixtures import locked_pdf, scan_png
+from hub import logs
+from tests.support.hubs import eventually
+
+State = a2a.TaskState
+
+
+@pytest.fixture(params=["1.0", "0.3"])
+async def connect(request, hub):
+    """Makes the official client, held to one version of the protocol."""
+    pools = []
+
+    async def make(agent, **config):
+        pools.append(
+            httpx.AsyncClient(headers={"Authorization": f"Bearer {agent.token}"}, timeout=100, trust_env=False)
+        )
+        card = await A2ACardResolver(pools[-1], hub.url).get_agent_card()
+        (wanted,) = [face for face in card.supported_interfaces if face.protocol_version == request.param]
+        card.ClearField("supported_interfaces")
+        card.supported_interfaces.append(wanted)
+        return ClientFactory(ClientConfig(httpx_client=pools[-1], **{"streaming": False, **config})).create(card)
+
+    make.version = request.param
+    yield make
+    for pool in pools:
+        await pool.aclose()
+
+
+def message(*parts, to=None, task_id=""):
+    parts = [a2a.Part(text=part) if isinstance(part, str) else part for part in parts]
+    body = a2a.Message(message_id=uuid.uuid4().hex, role=a2a.Role.ROLE_USER, parts=parts, task_id=task_id)
+    return a2a.SendMessageRequest(message=body, metadata={"toAgent": to} if to else None)
+
+
+async def send(client, request):
+    (reply,) = [reply async for reply in client.send_message(request)]
+    return reply.task
+
+
+async def rpc(agent, method, **params):
+    return await agent.ok("POST", "/a2a", {"jsonrpc": "2.0", "id": "call\n7", "method": method, "params": params})
+
+
+async def test_a_scan_comes_back_as_text_with_a_backlink(hub, connect):
+    client = await connect(hub.alpha)
+    task = await send(client, message(a2a.Part(raw=scan_png("A lantern hung over the gate."), filename="gate.png")))
+    (result,) = task.artifacts
+    page, backlink = result.parts
+    assert (task.status.state, result.name) == (State.TASK_STATE_COMPLETED, "gate.png")
+    assert "lantern" in page.text and (page.metadata["method"], page.metadata["trust"]) == ("ocr", "untrusted-data")
+    assert backlink.url == f"{hub.url}/v1/artifacts/{result.artifact_id}/content"
+    assert b"lantern" not in (await hub.alpha.send("GET", f"/v1/tasks/{task.id}/events")).body
+    found = await send(client, message("Where is the lantern?"))
+    assert found.artifacts[0].parts[0].text.startswith("gate.png, page 1: A lantern")
+
+
+async def test_the_text_is_read_through_the_gate_each_time(hub, connect):
+    job = await hub.alpha.ingest("The walnut harvest.", visibility="shared", filename="orchard.txt")
+    await hub.alpha.note("Another walnut.")
+    client = await connect(hub.beta)
+    task = await send(client, message(a2a.Part(url=f"artifact:{job['artifactId']}"), "walnut"))
+    assert str(task.artifacts).count("The walnut harvest.") == 3 and "Another" not in str(task)
+    await hub.alpha.share(job, "private")
+    later = str(await client.get_task(a2a.GetTaskRequest(id=task.id)))
+    assert [word for word in ("harvest", "orchard", job["artifactId"], "Another") if word in later] == []
+
+
+async def test_a_stream_ends_with_the_text_or_with_the_cause(hub, connect):
+    client = await connect(hub.alpha, streaming=True)
+    first, *_, result, last = [
+        event async for event in client.send_message(message(a2a.Part(raw=scan_png("A lantern hung over the gate."))))
+    ]
+    assert (first.task.status.state, last.status_update.status.state) == (
+        State.TASK_STATE_WORKING,
+        State.TASK_STATE_COMPLETED,
+    )
+    assert "lantern" in result.artifact_update.artifact.parts[0].text
+    task = await send(await connect(hub.alpha), message(a2a.Part(raw=locked_pdf("Secret."))))
+    assert task.status.state == State.TASK_STATE_FAILED and "PASSWORD_REQUIRED" in task.status.message.parts[0].text
+
+
+async def test_a_message_to_a_peer_becomes_its_task(hub, connect):
+    async def answer(state, payload):
+        await hub.beta.ok("POST", f"/v1/tasks/{task.id}/events", {"state": state, "payload": payload})
+
+    async def is_working():
+        return (await hub.beta.get(f"/v1/tasks/{task.id}"))["state"] == "working"
+
+    client, request = await connect(hub.alpha, polling=True), message("Please review.", to="agent.beta")
+    task = await send(client, request)
+    assert (await send(client, request)).id == task.id
+    assert (await hub.beta.get(f"/v1/tasks/{task.id}"))["payload"]["message"]["parts"] == [{"text": "Please review."}]
+    stream = (await connect(hub.alpha, streaming=True)).subscribe(a2a.SubscribeToTaskRequest(id=task.id))
+    assert (await anext(stream)).task.status.state == State.TASK_STATE_SUBMITTED
+    await answer("input-required", {"text": "Which branch?"})
+    assert [event.status_update.status.message.parts[0].text async for event in stream] == ["Which branch?"]
+    blocked = asyncio.create_task(send(await connect(hub.alpha), message("main", task_id=task.id)))
+    await eventually(is_working)
+    await answer("completed", {"approved": True})
+    assert (await blocked).artifacts[0].parts[0].data.struct_value["approved"] is True
+    history = (await client.get_task(a2a.GetTaskRequest(id=task.id, history_length=3))).history
+    assert [entry.role for entry in history] == [a2a.Role.ROLE_AGENT, a2a.Role.ROLE_USER, a2a.Role.ROLE_AGENT]
+    with pytest.raises(TaskNotCancelableError):
+        await client.cancel_task(a2a.CancelTaskRequest(id=task.id))
+    with pytest.raises(TaskNotFoundError):
+        await (await connect(hub.gamma)).get_task(a2a.GetTaskRequest(id=task.id))
+
+
+async def test_a_large_raw_part_becomes_an_artifact_that_the_peer_may_read(hub, connect):
+    small, large = os.urandom(262_144), os.urandom(262_145)
+    client = await connect(hub.alpha, polling=True)
+    task = await send(client, message(a2a.Part(raw=small), a2a.Part(raw=large, filename="large.bin"), to="agent.beta"))
+    inline, stored = (await (await connect(hub.beta)).get_task(a2a.GetTaskRequest(id=task.id))).history[0].parts
+    route = stored.url.removeprefix(hub.url)
+    assert (inline.raw, stored.filename, (await hub.beta.send("GET", route)).body) == (small, "large.bin", large)
+    assert (await hub.beta.get(f"/v1/tasks/{task.id}"))["artifactRefs"] == [stored.metadata["artifactId"]]
+    assert (await hub.gamma.send("GET", route)).status == 404
+    assert (await client.cancel_task(a2a.CancelTaskRequest(id=task.id))).status.state == State.TASK_STATE_CANCELED
+
+
+async def test_the_hub_fetches_no_url(hub, connect):
+    visits = []
+    async with await asyncio.start_server(lambda *visit: visits.append(visit), "127.0.0.1", 0) as bait:
+        part = a2a.Part(url=f"http://127.0.0.1:{bait.sockets[0].getsockname()[1]}/file.pdf")
+        client = await connect(hub.alpha, polling=True)
+        with pytest.raises(InvalidParamsError, match="fetches no URL"):
+            await send(client, message(part))
+        assert (await send(client, message(part, to="agent.beta"))).history[0].parts[0].url == part.url
+    assert visits == []
+
+
+@pytest.mark.parametrize("connect", ["1.0"], indirect=True)
+async def test_tasks_are_listed_by_their_latest_move(hub, connect):
+    client = await connect(hub.alpha, polling=True)
+    made = [(await send(client, message("Work.", to="agent.beta"))).id for _ in range(3)]
+    await hub.beta.ok("POST", f"/v1/tasks/{made[0]}/events", {"state": "accepted"})
+    first = await client.list_tasks(a2a.ListTasksRequest(page_size=2))
+    rest = await client.list_tasks(a2a.ListTasksRequest(page_token=first.next_page_token))
+    assert ([task.id for task in (*first.tasks, *rest.tasks)], first.total_size) == ([made[0], made[2], made[1]], 3)
+    working = await client.list_tasks(a2a.ListTasksRequest(status=State.TASK_STATE_WORKING))
+    assert [task.id for task in working.tasks] == made[:1]
+    assert (await (await connect(hub.gamma)).list_tasks(a2a.ListTasksRequest())).total_size == 0
+
+
+@pytest.mark.parametrize(("method", "role"), [("message/send", "user"), ("SendMessage", "ROLE_USER")])
+async def test_a_part_has_exactly_one_content(idle_hub, method, role):
+    encoded = base64.b64encode(b"bytes").decode()
+    for parts in (
+        [],
+        [{}],
+        ["text"],
+        [{"text": "a", "data": {}}],
+        [{"raw": "n?t"}],
+        [{"file": {"bytes": encoded, "uri": "x"}}],
+    ):
+        reply = await rpc(idle_hub.alpha, method, message={"messageId": "m", "role": role, "parts": parts})
+        assert reply["error"]["code"] == -32602
+    assert (await idle_hub.alpha.get("/v1/tasks"))["tasks"] == []
+
+
+async def test_json_rpc_errors_and_the_id_in_the_log(idle_hub, caplog):
+    caplog.set_level(logging.INFO, "hub")
+    caplog.handler.addFilter(logs._add_trace)
+    assert (await rpc(idle_hub.alpha, "tasks/unheard-of"))["error"]["code"] == -32601
+    assert any(record.trace.endswith('correlation="call\\n7"') for record in caplog.records)
+    assert (await rpc(idle_hub.alpha, "tasks/pushNotificationConfig/list", id="t"))["error"]["code"] == -32003
+    for body, code in ((b"{", -32700), (b"[]", -32600), (b'{"jsonrpc": "2.0", "id": 1}', -32600)):
+        assert (await idle_hub.alpha.ok("POST", "/a2a", body))["error"]["code"] == code
+
+
+async def test_a_task_of_the_hub_outlasts_a_restart(idle_hub):
+    async def completed():
+        task = (await rpc(idle_hub.alpha, "tasks/get", id=sent["id"]))["result"]
+        return task["status"]["state"] == "completed" and task
+
+    part = {"kind": "file", "file": {"bytes": base64.b64encode(b"A memo.").decode()}}
+    body = {"messageId": "m", "role": "user", "parts": [part]}
+    sent = (await rpc(idle_hub.alpha, "message/send", message=body, configuration={"blocking": False}))["result"]
+    await idle_hub.restart(workers=1)
+    assert (await eventually(completed))["artifacts"][0]["parts"][0]["text"] == "A memo."
