@@ -16,7 +16,7 @@ from workers.ocr.layout import Box
 
 # Narrow enough that the lines of a crooked page stay apart, and wide enough to hold a word.
 _STRIP = 96
-_LINE_HEIGHTS = range(5, 49)
+_THINNEST_LINE, _THICKEST_LINE = 5, 48
 _CONTRAST = 40
 _LONGEST_SIDE = 2400
 
@@ -43,10 +43,12 @@ class Print:
 def touching(boxes: Iterable[Box], others: Iterable[Box]) -> list[bool]:
     """For each box, whether it meets any of the others."""
     lefts, tops, rights, bottoms = np.array(list(others)).reshape(-1, 4).T
-    return [
-        bool(((lefts < right) & (rights > left) & (tops < bottom) & (bottoms > top)).any())
-        for left, top, right, bottom in boxes
-    ]
+    edges, met = np.array(list(boxes)).reshape(-1, 4, 1), []
+    # A few hundred at a time, to bound the table of pairs.
+    for start in range(0, len(edges), 256):
+        left, top, right, bottom = edges[start : start + 256].swapaxes(0, 1)
+        met += ((lefts < right) & (rights > left) & (tops < bottom) & (bottoms > top)).any(axis=1).tolist()
+    return met
 
 
 def find_print(picture: Image.Image, contrast: int = _CONTRAST) -> Print:
@@ -54,13 +56,12 @@ def find_print(picture: Image.Image, contrast: int = _CONTRAST) -> Print:
     first = max(1, round(math.sqrt(picture.width * picture.height) / _LONGEST_SIDE))
     views = []
     for factor in (first, 3 * first, 9 * first):
-        pixels = np.asarray(picture.reduce(factor), np.int16)
+        pixels = np.asarray(picture.reduce(factor) if factor > 1 else picture)
         for sideways in (False, True):
             pieces, letters = _pieces(pixels.T if sideways else pixels, contrast)
-            if sideways:
-                pieces = [Box(top, left, bottom, right) for left, top, right, bottom in pieces]
-            views.append(Print([piece.scaled(factor) for piece in pieces], letters, sideways))
-    return max(views, key=lambda view: view.letters)
+            views.append((letters, (pieces[:, [1, 0, 3, 2]] if sideways else pieces) * factor, sideways))
+    letters, pieces, sideways = max(views, key=lambda view: view[0])
+    return Print([Box(*edges) for edges in pieces.tolist()], letters, sideways)
 
 
 def find_faint_print(picture: Image.Image) -> Print:
@@ -71,26 +72,27 @@ def find_faint_print(picture: Image.Image) -> Print:
     return found
 
 
-def _pieces(pixels: NDArray[np.int16], contrast: int) -> tuple[list[Box], int]:
+def _pieces(pixels: NDArray[np.uint8], contrast: int) -> tuple[NDArray[np.int64], int]:
     """In each strip, a line of text is a band of rows that cross many strokes, between rows that cross none."""
-    if min(pixels.shape) < _LINE_HEIGHTS.start:
-        return [], 0
-    rising = pixels[:, 2:] - pixels[:, :-2] > contrast
-    strokes = rising[:, 1:] & ~rising[:, :-1]
-    lefts = np.arange(0, strokes.shape[1], _STRIP)
-    crossings = np.add.reduceat(strokes, lefts, axis=1, dtype=np.uint8).T
-    pieces, letters = [], 0.0
-    for left, counts in zip(lefts.tolist(), crossings, strict=True):
-        # One crossing may be the rule of a table.
-        bands = np.flatnonzero(np.diff(counts > 1, prepend=False, append=False)).reshape(-1, 2)
-        totals = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
-        for (top, bottom), (before, after) in zip(bands.tolist(), totals[bands].tolist(), strict=True):
-            height = bottom - top
-            # Letters have about two strokes in a stretch as long as they are high, and wide ones half that.
-            if height in _LINE_HEIGHTS and after - before > max(0.85 * _STRIP, 3 * height):
-                pieces.append(Box(left, top, left + _STRIP, bottom))
-                letters += (after - before) / height / 1.5
-    return pieces, round(letters)
+    if min(pixels.shape) < _THINNEST_LINE:
+        return np.zeros((0, 4), np.int64), 0
+    rising = np.maximum(pixels[:, 2:], pixels[:, :-2]) - pixels[:, :-2] > contrast
+    strokes = rising[:, 1:] > rising[:, :-1]
+    crossings = np.add.reduceat(strokes.view(np.uint8), range(0, strokes.shape[1], _STRIP), axis=1, dtype=np.uint8).T
+    # The strips are laid end to end, each after an empty row that keeps it apart from the last.
+    rows = pixels.shape[0] + 1
+    counts = np.zeros(len(crossings) * rows + 1, np.int64)
+    counts[:-1].reshape(-1, rows)[:, 1:] = crossings
+    # One crossing may be the rule of a table.
+    starts, ends = np.flatnonzero(np.diff(counts > 1)).reshape(-1, 2).T
+    totals = counts.cumsum()
+    heights, crossed = ends - starts, totals[ends] - totals[starts]
+    # Letters have about two strokes in a stretch as long as they are high, and wide ones half that.
+    lines = (
+        (heights >= _THINNEST_LINE) & (heights <= _THICKEST_LINE) & (crossed > np.maximum(0.85 * _STRIP, 3 * heights))
+    )
+    left, top = starts // rows * _STRIP, starts % rows
+    return np.stack([left, top, left + _STRIP, top + heights], 1)[lines], round((crossed / heights)[lines].sum() / 1.5)
 
 
 def purity(picture: Image.Image, found: Print) -> float:
@@ -108,16 +110,20 @@ def is_blank(picture: Image.Image) -> bool:
 
 
 def is_light_on_dark(picture: Image.Image, found: Print) -> bool:
-    """Ink is the lesser part of a line, so it pulls the mean away from the median, toward itself."""
     pixels = np.asarray(picture)
     step = len(found.pieces) // 50 + 1
     samples = [part(pixels, piece.grown(3)) for piece in found.pieces[::step]] or [pixels[::4, ::4]]
-    return sum(bool(sample.mean() > np.median(sample)) for sample in samples if sample.size) > len(samples) / 2
+    return sum(map(has_light_ink, samples)) > len(samples) / 2
+
+
+def has_light_ink(pixels: NDArray[np.uint8]) -> bool:
+    """Ink is the lesser part of a line, so it pulls the mean away from the median, toward itself."""
+    return bool(pixels.size and pixels.mean() > np.median(pixels))
 
 
 def part(pixels: NDArray[Any], box: Box) -> NDArray[Any]:
-    left, top, right, bottom = (max(edge, 0) for edge in box)
-    return pixels[math.floor(top) : math.ceil(bottom), math.floor(left) : math.ceil(right)]
+    left, top, right, bottom = [edge if edge > 0 else 0 for edge in box]
+    return pixels[int(top) : math.ceil(bottom), int(left) : math.ceil(right)]
 
 
 def find_skew(picture: Image.Image) -> float:

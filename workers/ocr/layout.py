@@ -35,7 +35,8 @@ class Box(NamedTuple):
 
     @property
     def area(self) -> float:
-        return max(self.width, 0) * max(self.height, 0)
+        left, top, right, bottom = self
+        return (right - left) * (bottom - top) if right > left and bottom > top else 0
 
     @property
     def core(self) -> Box:
@@ -47,10 +48,12 @@ class Box(NamedTuple):
 
     def within(self, other: Box) -> Box:
         """The part inside `other`. It has no area where the two do not meet."""
-        return Box(max(self[0], other[0]), max(self[1], other[1]), min(self[2], other[2]), min(self[3], other[3]))
+        (a, b, c, d), (p, q, r, s) = self, other
+        # Called for most objects of a page, and twice as quick as `min` and `max`.
+        return Box(a if a > p else p, b if b > q else q, c if c < r else r, d if d < s else s)
 
     def share_in(self, other: Box) -> float:
-        return self.within(other).area / self.area if self.area else float(self.meets(other))
+        return self.within(other).area / area if (area := self.area) else float(self.meets(other))
 
     def scaled(self, factor: float) -> Box:
         return Box(self.left * factor, self.top * factor, self.right * factor, self.bottom * factor)

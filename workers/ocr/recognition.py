@@ -10,6 +10,7 @@ from PIL import Image
 from workers.document import OcrSetup
 from workers.ocr import second_opinion
 from workers.ocr.engines import Engine, Layout, engine_for
+from workers.ocr.gleaning import glean, skips_a_line
 from workers.ocr.ink import find_skew, is_blank
 from workers.ocr.layout import untangle_columns
 from workers.ocr.transcript import Line, Transcript
@@ -78,6 +79,8 @@ def recognise(picture: Image.Image, setup: OcrSetup, most_pixels: int) -> Recogn
     if not best.good and setup.second_opinion:
         other = second_opinion.improve(best.view.picture, best.transcript, setup.languages)
         best = _Attempt(best.view, _in_columns(other)) if other else best
+    if best.transcript.confidence >= _LEGIBLE:
+        best = _Attempt(best.view, glean(best.view, best.transcript, engine))
     return _conclude(best)
 
 
@@ -110,5 +113,7 @@ def _conclude(best: _Attempt) -> Recognition:
     if transcript.confidence < _LEGIBLE and not (has_print and is_long):
         # Specks and photographs are read as stray letters. Much of that, though, may be handwriting.
         return Recognition(Transcript(), doubtful=has_print or is_long)
-    doubtful = transcript.confidence < _TRUSTED or best.coverage < _TRUSTED_COVERAGE
+    doubtful = (
+        transcript.confidence < _TRUSTED or best.coverage < _TRUSTED_COVERAGE or skips_a_line(best.view, transcript)
+    )
     return Recognition(transcript.moved(best.view.to_source), doubtful)

@@ -11,6 +11,7 @@ from workers.readers.characters import clean, finish
 
 PAGE_CHARACTERS = 4000
 _TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]*[mK]")
+_COLOUR_BYTES = re.compile(_TERMINAL_COLOUR.pattern.encode())
 
 
 class PlainDocument:
@@ -18,7 +19,8 @@ class PlainDocument:
         with path.open("rb") as file:
             data = file.read(bounds.document_bytes + 1)
         cut = len(data) > bounds.document_bytes
-        data = _whole_characters(data) if cut else data
+        # A log's colours go first, since that many control characters make it look like no text at all.
+        data = _COLOUR_BYTES.sub(b"", _whole_characters(data) if cut else data)
         # Only the encodings that people's files come in today. Each rarer one would be one more wrong guess.
         encoding = chardet.detect(
             data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True

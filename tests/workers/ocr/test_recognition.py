@@ -102,3 +102,22 @@ def test_switching_the_second_opinion_off_is_the_same_as_lacking_it(monkeypatch,
 )
 def test_a_script_that_was_not_asked_for_is_doubtful(line, helped):
     assert read(scan(f"{line}\n" * 3, size=(1000, 260)), second_opinion=helped).doubtful
+
+
+@pytest.mark.parametrize("place", [0, 6, 12])
+def test_a_pale_line_among_dark_ones_is_read_in_its_place(place):
+    lines = PARAGRAPH.splitlines() * 3
+    lines.insert(place, "Offer expires when supplies run out")
+    picture = scan("\n".join(lines))
+    top = 54 + 40 * place
+    picture.paste(
+        picture.crop((0, top, picture.width, top + 40)).point(lambda shade: 195 + shade * 60 // 255), (0, top)
+    )
+    assert flat(read(picture).transcript.text) == " ".join(lines)
+
+
+def test_a_line_that_cannot_be_read_makes_a_good_page_doubtful(monkeypatch):
+    real = Engine.read
+    monkeypatch.setattr(Engine, "read", lambda *given: real(*given).keeping(lambda word: word.box.top > 80))
+    found = read(scan("\n".join([PARAGRAPH] * 4)))
+    assert (len(found.transcript.lines), found.transcript.confidence > 0.9, found.doubtful) == (15, True, True)

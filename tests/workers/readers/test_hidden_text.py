@@ -1,7 +1,16 @@
 import pytest
 from PIL import Image
 from pypdf.annotations import FreeText, Rectangle
-from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, TextStringObject
+from pypdf.generic import (
+    ArrayObject,
+    DecodedStreamObject,
+    DictionaryObject,
+    NameObject,
+    NumberObject,
+    RectangleObject,
+    TextStringObject,
+)
+from reportlab.lib.colors import Color
 
 from fixtures.edits import cropped, edited, rotated
 from fixtures.pdfs import BLACK, WHITE, boxed, in_form, pdf, pictured, scanner_layer, typed, under, written
@@ -163,3 +172,32 @@ def test_an_invisible_line_that_contradicts_the_print_under_it_is_hidden():
 
 def test_forced_ocr_still_reports_hidden_text():
     assert_set_apart(read_page(pdf([typed(SENTENCE), note(size=1)]), force=True))
+
+
+@pytest.mark.parametrize(("ground", "hidden"), [(WHITE, True), (NAVY, False)])
+def test_a_field_in_white_type_counts_as_it_shows(ground, hidden):
+    colours = {"textColor": Color(*WHITE), "fillColor": Color(*ground)}
+    page = first_pass(pdf([lambda it: it.acroForm.textfield(value=NOTE, x=90, y=380, width=300, **colours)]))
+    assert (NOTE in page.text, NOTE in page.hidden_text) == (not hidden, hidden)
+
+
+@pytest.mark.parametrize("colour", [BLACK, WHITE])
+def test_a_patterned_ground_counts_as_it_is_drawn(colour):
+    def add_pattern(writer):
+        tile = DecodedStreamObject()
+        tile.set_data(b"0 g -1 -1 52 52 re f")
+        numbers = {"/PatternType": 1, "/PaintType": 1, "/TilingType": 1, "/XStep": 50, "/YStep": 50}
+        tile.update({NameObject(key): NumberObject(number) for key, number in numbers.items()})
+        tile[NameObject("/BBox")] = RectangleObject((0, 0, 50, 50))
+        patterns = DictionaryObject({NameObject("/Tile"): writer._add_object(tile)})
+        writer.pages[0]["/Resources"][NameObject("/Pattern")] = patterns
+
+    ground = written("/Pattern cs /Tile scn 90 380 400 50 re f")
+    page = first_pass(edited(pdf([typed(SENTENCE), ground, note(colour=colour)]), add_pattern))
+    assert (NOTE in page.text, NOTE in page.hidden_text) == (colour == WHITE, colour == BLACK)
+
+
+def test_suspects_far_apart_are_each_settled():
+    layers = [panel(NAVY), note(colour=WHITE), typed("Above", y=600, colour=WHITE), typed("Below", y=90, colour=WHITE)]
+    page = first_pass(pdf(layers))
+    assert (page.text, page.hidden_text) == (NOTE, "Above\nBelow")

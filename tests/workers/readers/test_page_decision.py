@@ -260,3 +260,21 @@ def test_a_scan_that_cannot_be_decoded_is_reported():
         image.get_object()["/Filter"][:] = [type(image.get_object()["/Subtype"])("/DCTDecode")]
 
     assert read_page(edited(scanned_pdf(SENTENCE), damage)).fault == Fault.MALFORMED_DOCUMENT
+
+
+def test_a_pasted_line_of_print_is_read_though_it_is_small():
+    line = pictured(scan(SENTENCE).crop((50, 50, 750, 95)), 54, 500, 280, 18)
+    assert flat(read_page(pdf([typed(STAMP), line])).text) == f"{STAMP} {SENTENCE}"
+
+
+def test_a_ligature_that_is_mapped_to_ideographs_gives_way_to_ocr():
+    drawn = pdf([typed("The \ufb01rst ferry leaves the pier at seven", size=14)])
+    page = read_page(remapped(drawn, lambda code: "\u6600\u6900" if code == 0xFB01 else code))
+    assert (page.text, page.warnings) == ("The first ferry leaves the pier at seven", [PageWarning.GARBLED_TEXT_LAYER])
+
+
+def test_glyph_numbers_that_fall_on_many_scripts_give_way_to_ocr():
+    letters = "აბԱԲΞΨकखกขᎠᎡሀለཀཁကခকখஅஆᐁᐂᠠᠡ"
+    data = remapped(pdf([typed(SENTENCE, font=embedded())]), lambda code: code if code == 32 else letters[code % 26])
+    page = read_page(data)
+    assert (page.text, page.warnings) == (SENTENCE, [PageWarning.GARBLED_TEXT_LAYER])

@@ -12,7 +12,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from fixtures import digital_pdf, locked_pdf
 from fixtures.edits import edited, remapped, rotated
 from fixtures.fonts import embedded
-from fixtures.pdfs import pdf, pictured, typed, under, written
+from fixtures.pdfs import WHITE, pdf, pictured, typed, under, written
 from fixtures.scans import scan
 from tests.workers.readers.support import PARAGRAPH, SENTENCE, first_pass, flat, opened, read_page, read_pages
 from workers.document import Fault, PageWarning, Unreadable
@@ -219,3 +219,53 @@ def test_a_dynamic_form_is_reported():
         writer.root_object[NameObject("/NeedsRendering")] = BooleanObject(True)
 
     assert read_page(edited(pdf([typed(SENTENCE), fields]), make_dynamic)).warnings == [PageWarning.FORM_NOT_READ]
+
+
+def test_an_owner_password_survives_many_bytes_before_the_header():
+    data = pdf([typed(SENTENCE)], encrypt=StandardEncryption("", "owner"))
+    assert read_page(b"-" * 5000 + data).text == SENTENCE
+
+
+def test_a_file_attached_to_a_page_is_reported():
+    clip = Text(text="", rect=(90, 380, 110, 400))
+    clip[NameObject("/Subtype")] = NameObject("/FileAttachment")
+    data = edited(digital_pdf(SENTENCE), lambda pdf: pdf.add_annotation(0, clip))
+    assert read_page(data).warnings == [PageWarning.ATTACHMENTS_NOT_READ]
+
+
+@pytest.mark.parametrize("ligature", ["لا", "\ufefb"], ids=["as two letters", "as a presentation form"])
+def test_an_arabic_ligature_keeps_its_letters_in_order(ligature):
+    drawn = pdf([typed("الس\ufefbم عليكم"[::-1])])
+    assert first_pass(remapped(drawn, lambda code: ligature if code == 0xFEFB else code)).text == "السلام عليكم"
+
+
+def test_an_unmapped_conjunct_is_reported():
+    letters = {ord("a"): "स", ord("b"): "ɠ", ord("c"): "म"}
+    data = remapped(pdf([typed("abc", font=embedded())]), lambda code: letters.get(code, code))
+    assert first_pass(data).warnings == [PageWarning.UNKNOWN_CHARACTERS]
+
+
+@pytest.mark.parametrize(("text", "tracking"), [("ANNUAL REPORT 2031", 140), ("a b c d e f", 0), ("Y N N Y N", 140)])
+def test_widely_set_letters_make_the_words_that_were_typed(text, tracking):
+    letters = f" {-tracking} ".join(f"({letter})" for letter in text)
+    assert first_pass(pdf([written(f"BT /F1 20 Tf 54 700 Td [{letters}] TJ ET")])).text == text
+
+
+@pytest.mark.parametrize("slope", [0.02, -0.02, 0.035, -0.035])
+def test_the_lines_of_a_crooked_page_are_not_shuffled(slope):
+    lines = [f"{line} {line}" for line in PARAGRAPH.splitlines()]
+    words = [
+        typed(word[0], 30 + 4.8 * word.start(), 700 - 14 * row, size=8, font="Courier")
+        for row, line in enumerate(lines)
+        for word in re.finditer(r"\S+", line)
+    ]
+    assert flat(first_pass(pdf([under(f"1 {slope} {-slope} 1 0 0 cm", *words)])).text) == " ".join(lines)
+
+
+HUGE = f"3{'0' * 38}.0"
+
+
+@pytest.mark.parametrize("matrix", [f"{HUGE} 0 0 {HUGE} 0 0", f"1 0 0 -{HUGE} 0 0", f"{HUGE} {HUGE} -{HUGE} 1 0 0"])
+def test_coordinates_that_overflow_cost_no_text(matrix):
+    layers = [written("9 w 50 50 m 90 90 l S 50 50 90 90 re f"), typed("Far away", colour=WHITE)]
+    assert first_pass(pdf([typed(SENTENCE), under(f"{matrix} cm", *layers)])).text == SENTENCE

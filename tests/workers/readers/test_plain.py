@@ -98,3 +98,7 @@ def test_invisible_characters_are_set_apart(conceal):
 def test_emoji_keep_their_invisible_parts():
     text = f"Off to \U0001f3f4{tagged('gbsct')}\U000e007f by \u26f4\ufe0f"
     assert finish(Reading(page=1, text=text)) == Reading(page=1, text=text)
+
+
+def test_a_log_full_of_colours_is_text():
+    assert read_page(b"\x1b[32mINFO\x1b[0m started\n" * 50, Kind.TEXT).text == "INFO started\n" * 50

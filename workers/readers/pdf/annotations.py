@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ctypes import c_float
+from ctypes import c_float, c_uint
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -20,6 +20,8 @@ _MASKED = raw.FPDF_FORMFLAG_TEXT_PASSWORD
 # A popup repeats the text of its parent, and that of a link describes it.
 _WITHOUT_TEXT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
 _OPAQUE = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON, raw.FPDF_ANNOT_STAMP)
+# A difference of shade out of 255, and an area in square points.
+_UNNOTICED, _LARGEST_FIELD = 20, 4_000_000
 
 
 class Annotations:
@@ -30,6 +32,7 @@ class Annotations:
         # What may cover the page's own text, and what may hold text that only OCR can read.
         self.covers: list[Shape] = []
         self.stamps: list[Box] = []
+        self.has_attachments = False
         self._read: list[int] = []
         for index in range(raw.FPDFPage_GetAnnotCount(page)):
             with self._opened(index) as annotation:
@@ -43,18 +46,33 @@ class Annotations:
         shows = box.meets(survey.frame) and not raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN
         if subtype == raw.FPDF_ANNOT_WIDGET:
             text = _field(self._page.formenv, annotation)
-            shows = shows and min(box.width, box.height) >= 2
+            shows = shows and min(box.width, box.height) >= 2 and not (text and self._is_blank(annotation, box, survey))
         else:
             comment = _entry(annotation, b"Contents")
             text = comment and f"[Comment] {comment}"
         if text:
             (self.shown if shows else self.hidden).append(text)
+        self.has_attachments |= subtype == raw.FPDF_ANNOT_FILEATTACHMENT
         if shows and subtype in _OPAQUE:
             self.covers.append(Shape(survey.objects + 1, box, None))
         if shows and text and subtype in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT):
             self._read.append(index)
         elif shows and subtype in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT):
             self.stamps.append(box.within(survey.frame))
+
+    def _is_blank(self, widget: Any, box: Box, survey: Survey) -> bool:
+        """Whether a field's type is white, and nothing shows inside its border."""
+        colour = c_uint(), c_uint(), c_uint()
+        if not (self._page.formenv and raw.FPDFAnnot_GetFontColor(self._page.formenv, widget, *colour)):
+            return False
+        if min(part.value for part in colour) < 255 - _UNNOTICED:
+            return False
+        inside, frame = box.within(survey.frame).grown(-2), survey.frame
+        if min(inside.width, inside.height) < 3 or inside.area > _LARGEST_FIELD:
+            return False
+        margins = inside.left, frame.bottom - inside.bottom, frame.right - inside.right, inside.top
+        shades = self._page.render(crop=margins).to_pil().convert("L").tobytes()
+        return bool(max(shades) - min(shades) <= _UNNOTICED)
 
     @contextmanager
     def left_out(self) -> Iterator[None]:

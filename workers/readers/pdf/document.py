@@ -3,7 +3,7 @@
 import io
 import logging
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -58,7 +58,7 @@ class PdfDocument:
             reading.warnings.append(PageWarning.REPAIRED)
             if not reading.text and not reading.needs_ocr:
                 reading.fault = Fault.MALFORMED_DOCUMENT
-        if number == 1 and self._pdf.count_attachments():
+        if number == 1 and self._pdf.count_attachments() and PageWarning.ATTACHMENTS_NOT_READ not in reading.warnings:
             reading.warnings.append(PageWarning.ATTACHMENTS_NOT_READ)
         if number == 1 and self._pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
             reading.warnings.append(PageWarning.FORM_NOT_READ)
@@ -85,11 +85,15 @@ def _repair(path: Path, bounds: Bounds) -> pdfium.PdfDocument:
     if path.stat().st_size > bounds.memory_bytes // 8:
         raise Unreadable(Fault.MALFORMED_DOCUMENT, _DAMAGED)
     data = path.read_bytes()
+    # PDFium looks for the header in the first kilobyte only.
+    data = data[max(data.find(b"%PDF-"), 0) :]
+    with suppress(pdfium.PdfiumError):
+        return pdfium.PdfDocument(data)
     # pypdf's complaints quote the document.
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
         # A trailer that points nowhere makes pypdf search the whole file, and /Size objects for its root.
-        ended = data[max(data.find(b"%PDF-"), 0) :] + b"\ntrailer\n<</Size 10000>>\nstartxref\n1\n%%EOF\n"
+        ended = data + b"\ntrailer\n<</Size 10000>>\nstartxref\n1\n%%EOF\n"
         writer = pypdf.PdfWriter(clone_from=pypdf.PdfReader(io.BytesIO(ended)))
         writer.write(repaired := io.BytesIO())
         return pdfium.PdfDocument(repaired.getvalue())

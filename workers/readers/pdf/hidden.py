@@ -5,6 +5,7 @@ The page's objects raise a suspicion, and only then is it rendered, with and wit
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -22,19 +23,21 @@ _UNNOTICED, _FAINT = 20, 40
 _BANDS = 64
 # With more shapes than this at its height, as on a map, rendering a span is quicker than reasoning about it.
 _CROWD = 300
+# Suspects that lie this many points apart are rendered separately.
+_APART, _MOST_GROUPS = 30, 8
 
 
 def find_unseen(survey: Survey, layer: Layer, canvas: Canvas, trust_pictures: bool) -> set[Token]:
     """With `trust_pictures`, dark text on a picture is taken to show, which spares decoding a stamped scan."""
     scene = _Scene(survey, canvas, trust_pictures)
-    never = {span.order for span in survey.spans if _never_shows(span)}
-    suspects = {span.order: span for span in survey.spans if span.order not in never and scene.is_suspect(span)}
+    never = {span.order for span in survey.spans if span.out_of_sight or span.colour[3] == 0}
+    suspects = {span.order: span for span in scene.in_question() if span.order not in never and scene.is_suspect(span)}
     if not never and not suspects:
         return set()
     unseen = {token for token in layer.tokens if token.span.order in never}
     candidates = [token for token in layer.tokens if token.span.order in suspects]
     if _has_letters(candidates):
-        blank = scene.blank(candidates, suspects)
+        blank = {token: cause for group in _groups(candidates) for token, cause in scene.blank(group, suspects).items()}
         shown = {token.span.order for token in candidates if token not in blank}
         # The end of a line that runs out of its cell, or off the page, is an accident. It stays with the rest.
         unseen |= {token for token, cause in blank.items() if cause or token.span.order not in shown}
@@ -44,6 +47,18 @@ def find_unseen(survey: Survey, layer: Layer, canvas: Canvas, trust_pictures: bo
     accounted = {token.span.order for token in layer.tokens}.union(never, suspects)
     twins = [span.box for span in survey.spans if span.order not in accounted and span.box.area]
     return {token for token in unseen if not any(_coincide(token.span.box, twin) for twin in twins)}
+
+
+def _groups(tokens: Sequence[Token]) -> list[list[Token]]:
+    """Tokens by their height on the page, so that the pictures between them need not be rendered."""
+    groups: list[list[Token]] = []
+    bottom = -math.inf
+    for token in sorted(tokens, key=lambda token: token.span.box.top):
+        if token.span.box.top > bottom + _APART and len(groups) < _MOST_GROUPS:
+            groups.append([])
+        groups[-1].append(token)
+        bottom = max(bottom, token.span.box.bottom)
+    return groups
 
 
 def _coincide(one: Box, other: Box) -> bool:
@@ -66,6 +81,14 @@ class _Scene:
 
     def _band(self, box: Box) -> Sequence[Shape]:
         return self._bands.get((box.top + box.bottom) / 2 // self._band_height, ())
+
+    def in_question(self) -> list[Span]:
+        """A quick look, which clears dark type on bare paper."""
+        spans = self._survey.spans
+        pale = {colour for colour in {span.colour for span in spans} if _blends(colour, _PAPER)}
+        return [
+            span for span in spans if span.uncertain or span.colour in pale or (self._bands and self._band(span.box))
+        ]
 
     def is_suspect(self, span: Span) -> bool:
         blends_in = _blends(span.colour, _PAPER)
@@ -102,8 +125,10 @@ class _Scene:
             return dict.fromkeys(candidates, False)
         scale = self._canvas.affordable(1.5, area)
         # Other text is left out, or white letters laid over it would show. A lone glyph stays: it may be a ground.
-        others = [s for s in self._survey.spans if s.order not in suspects and s.box.width > 2 * s.box.height]
-        ground = self._canvas.render(scale, [*others, *suspects.values()], area, grey=False, rough=True)
+        near = [span for span in self._survey.spans if span.box.meets(area)]
+        others = [s for s in near if s.order not in suspects and s.box.width > 2 * s.box.height]
+        doubted = [span for span in near if span.order in suspects]
+        ground = self._canvas.render(scale, [*others, *doubted], area, grey=False, rough=True)
         drawn = self._canvas.render(scale, others, area, grey=False, rough=True)
         blank = {}
         for token in candidates:
@@ -125,10 +150,6 @@ class _Scene:
             if explained or token.span.uncertain:
                 blank[token] = explained
         return blank
-
-
-def _never_shows(span: Span) -> bool:
-    return span.out_of_sight or span.colour[3] == 0
 
 
 def _covers(shape: Shape, box: Box) -> bool:

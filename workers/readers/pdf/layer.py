@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_float, c_ushort
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import mode
 
 import pypdfium2 as pdfium
@@ -16,6 +16,7 @@ from pypdfium2 import raw
 
 from workers.ocr.layout import Box
 from workers.readers.pdf import bindings as c
+from workers.readers.pdf.spelling import JOINER, join_spaced, turn_ligatures
 from workers.readers.pdf.survey import Span, Survey
 
 # PDFium puts this in place of a hyphen and the line end after it.
@@ -24,6 +25,9 @@ _LINE = re.compile(f"[^\r\n{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
 _WORD = re.compile("[^ \t\xa0]+")
 _UNKNOWN = re.compile("[\x00\x01\x03-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
+# In degrees: the lean of the lines on a crooked scan.
+_LEAST_SLANT, _MOST_SLANT = 0.1, 15
 
 
 @dataclass(eq=False)
@@ -45,26 +49,35 @@ class Token:
 
 class Layer:
     def __init__(self, page: pdfium.PdfPage, survey: Survey) -> None:
-        self._survey = survey
+        self._survey, self._characters = survey, ""
         self._load(page)
-        if (upright := self._upright_rotation()) not in (None, rotation := page.get_rotation()):
+        angles, rotation = self._sample_of_angles(), page.get_rotation()
+        if angles and (upright := mode(-90 * round(angle / 90) % 360 for angle in angles)) != rotation:
             # PDFium orders text as the page is displayed, and so reverses lines that stand on their side.
             self._text_page.close()
             page.set_rotation(upright)
             self._load(page)
             page.set_rotation(rotation)
-        self.text = _as_text(self._characters).replace("\r\n", "\n")
+        self._characters = join_spaced(turn_ligatures(self._characters, self._place), self._place, self._is_drawn)
+        slanted = sum(_LEAST_SLANT < abs((angle + 45) % 90 - 45) < _MOST_SLANT for angle in angles)
+        self._is_crooked = slanted > len(angles) / 3 and not _RIGHT_TO_LEFT.search(self._characters)
+        self.text = text_of(self.tokens) if self._is_crooked else _as_text(self._characters).replace("\r\n", "\n")
 
     def _load(self, page: pdfium.PdfPage) -> None:
         self._text_page = page.get_textpage()
         self._handle = c.handle_of(self._text_page.raw)
         self._characters = self._read_characters()
 
-    def _upright_rotation(self) -> int | None:
-        """The rotation of the page at which most of its text is level."""
+    def _sample_of_angles(self) -> list[float]:
         sample = range(0, len(self._characters), len(self._characters) // 16 + 1)
         angles = [c.character_angle(self._handle, index) for index in sample if self._characters[index] > " "]
-        return mode(-90 * round(math.degrees(angle) / 90) % 360 for angle in angles) if angles else None
+        return [math.degrees(angle) for angle in angles if math.isfinite(angle)]
+
+    def _place(self, index: int) -> Box:
+        return self.box(index, index)
+
+    def _is_drawn(self, index: int) -> bool:
+        return bool(raw.FPDFText_IsGenerated(self._text_page, index) != 1)
 
     def _read_characters(self) -> str:
         """One character for each of PDFium's, so that both count alike."""
@@ -94,7 +107,7 @@ class Layer:
                         text = self._characters[start:end]
                         text = text if text.isprintable() else _as_text(text).rstrip("\n")
                         tokens.append(Token(text, spans[owner], self, number, start, end))
-        return tokens
+        return _as_drawn(tokens) if self._is_crooked else tokens
 
     def _owners(self, start: int, end: int) -> Iterator[tuple[int | None, int, int]]:
         """The address of each span that draws a part of these characters, with the start and end of that part."""
@@ -110,8 +123,8 @@ class Layer:
         one, other = (c_float * 4)(), (c_float * 4)()
         c.character_box(self._handle, first, one)
         c.character_box(self._handle, last, other)
-        lefts, tops, rights, bottoms = zip(one[:], other[:], strict=True)
-        return self._survey.matrix.box(min(lefts), min(bottoms), max(rights), max(tops))
+        (left, top, right, bottom), (start, high, end, low) = one[:], other[:]
+        return self._survey.matrix.box(min(left, start), min(bottom, low), max(right, end), max(top, high))
 
     def sample_of_long_lines(self, count: int) -> Iterator[list[Box]]:
         """The places of the words in a few lines that are long enough to cross a gutter."""
@@ -134,7 +147,16 @@ class Layer:
 def _as_text(characters: str) -> str:
     if _SURROGATE.search(characters):
         characters = characters.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return _UNKNOWN.sub("\ufffd", characters).replace(_LINE_END_HYPHEN, "-\n")
+    return _UNKNOWN.sub("\ufffd", characters).replace(_LINE_END_HYPHEN, "-\n").replace(JOINER, "")
+
+
+def _as_drawn(tokens: list[Token]) -> list[Token]:
+    """On a crooked page a line ends level with the start of the next, and PDFium shuffles the two together."""
+    drawn = sorted(tokens, key=lambda token: token.span.order)
+    if drawn != tokens:
+        for one, other in pairwise(drawn):
+            other.line = one.line + (not one.box.grown(2 * min(one.box.width, one.box.height)).meets(other.box))
+    return drawn
 
 
 def lines_of(tokens: Iterable[Token]) -> list[list[Token]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from workers.readers.pdf.layer import Layer, Token, lines_of, text_of
@@ -31,6 +32,10 @@ _DINGBAT = re.compile("[\u2600-\u27bf]")
 # A subset font numbers its glyphs in the order of use, often from 33, so they come out as ASCII's punctuation.
 _SYMBOL = re.compile("[!\"#$%&'*+;<=>?@]")
 _SYMBOL_RUN = re.compile("[!\"#&'*][!-/]{2}")
+# Some versions of Ghostscript swap the bytes of a ligature's letters, so that "fi" comes out as two ideographs.
+_SWAPPED_LIGATURE = re.compile("[\u6600\u7400][\u6600\u6900\u6c00\u7400\ucf00](?:(?<=[a-z]..)|(?=[a-z]))")
+# Glyph numbers in the thousands, as a CJK font has them, fall on letters of one script after another.
+_MANY_SCRIPTS = 5
 # In characters.
 _SHORT_PAGE, _SAMPLE = 40, 600
 
@@ -41,6 +46,8 @@ def may_be_garbled(layer: Layer) -> bool:
     if _is_nonsense_throughout(text) or layer.has_unmapped_runs():
         return True
     if not text.isascii() and (_has_unknown_word(text) or _MISMAPPED_RUN.search(text) or _DINGBAT.search(text)):
+        return True
+    if not text.isascii() and _has_stray_scripts(text):
         return True
     if _SYMBOL_RUN.search(text) and any(map(_is_symbols, text.split("\n"))):
         return True
@@ -61,7 +68,8 @@ def beyond_proof(tokens: Sequence[Token]) -> set[Token]:
     return {
         token
         for line in lines_of(tokens)
-        if _UNKNOWN.search(text := text_of(line)) or _DINGBAT.search(text) or sum(map(str.isalnum, text)) < 4
+        if any(sign.search(text_of(line)) for sign in (_UNKNOWN, _DINGBAT, _SWAPPED_LIGATURE))
+        or sum(map(str.isalnum, text_of(line))) < 4
         for token in line
     }
 
@@ -76,14 +84,14 @@ def _is_nonsense_throughout(text: str) -> bool:
 
 def _is_garbled(line: Sequence[Token], layer: Layer, alone: bool) -> bool:
     text = text_of(line)
-    if _has_unknown_word(text) or _has_wrong_letters(text.lower()):
+    if _has_unknown_word(text) or _has_wrong_letters(text.lower()) or any(map(_has_stray_scripts, text.split())):
         return True
     if len(set(dingbats := _DINGBAT.findall(text))) >= 6 and len(dingbats) > len(text) / 3:
         return True
     if _is_symbols(text) or sum(map(len, _MISMAPPED_RUN.findall(text))) > len(text) / 3:
         return True
     # Glyph numbers often equal ASCII, and are then as good as a map.
-    unmapped = [token for token in line if layer.unmapped(token) == token.end - token.start]
+    unmapped = [token for token in line if layer.unmapped(token) > 0.6 * (token.end - token.start)]
     glyphs = text_of(unmapped)
     return len(set(glyphs)) >= (3 if alone else 8) and not _reads_well(glyphs) and not _is_figures(glyphs)
 
@@ -91,6 +99,12 @@ def _is_garbled(line: Sequence[Token], layer: Layer, alone: bool) -> bool:
 def _has_unknown_word(text: str) -> bool:
     """Bullets, leaders and the parts of a tall bracket are unknown too, but they repeat or stand alone."""
     return any(len(set(run)) >= 4 for run in _UNKNOWN_RUN.findall(text))
+
+
+def _has_stray_scripts(text: str) -> bool:
+    letters = (letter for letter in set(text) if "\u0370" <= letter < "\u2000" and letter.isalpha())
+    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in letters}
+    return len(scripts) >= _MANY_SCRIPTS or bool(_SWAPPED_LIGATURE.search(text))
 
 
 def _is_mostly_unknown(text: str) -> bool:

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdcf\ufe70-\ufefc]+")
 _SURE = 0.85
 _UNKNOWN_IN_WORD = re.compile("[\ufffd\ue000-\uf8ff](?:(?<=\\w.)|(?=\\w\\w))|\ufffd{4}")
+# The conjuncts of Indian scripts often have no Unicode value, and come out as the Latin letter of their glyph number.
+_NUMBER_IN_WORD = re.compile("[\u0100-\u02af](?:(?<=[\u0900-\u0dff].)|(?=[\u0900-\u0dff]))")
 
 
 class Page:
@@ -129,8 +131,10 @@ class Page:
         parts = (_tidy(text), "\n".join(self._annotations.shown))
         reading = Reading(page=self._number, text="\n\n".join(filter(None, parts)))
         reading.hidden_text = _tidy("\n".join([*_concealed(self._among(hidden), text), *self._annotations.hidden]))
-        if not text.isascii() and _UNKNOWN_IN_WORD.search(text):
+        if not text.isascii() and (_UNKNOWN_IN_WORD.search(text) or _NUMBER_IN_WORD.search(text)):
             reading.warnings.append(PageWarning.UNKNOWN_CHARACTERS)
+        if self._annotations.has_attachments:
+            reading.warnings.append(PageWarning.ATTACHMENTS_NOT_READ)
         if self._canvas.oversized:
             reading.fault = Fault.IMAGE_TOO_LARGE
         return reading

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 _OCR_SCALE = 200 / 72
 # Shares of the page: what is more than a logo, and what is the page itself.
 _NOTABLE, _WHOLE = 0.03, 0.6
+# The share of a page's height that a header or a footer takes, and the least height of print in points.
+_MARGIN, _THINNEST_LINE = 0.1, 6
 # A few words, as a count of letters and as the segments of their outlines; and a paragraph.
 _SOME_LETTERS, _SOME_SEGMENTS, _MANY_LETTERS = 20, 400, 200
 
@@ -63,6 +65,8 @@ class Pictures:
         boxes = list(self._annotations.stamps)
         if self._share >= _NOTABLE:
             boxes += [image.box for image in self._images]
+        else:
+            boxes += [image.box for image in self._images if self._may_be_a_line(image.box)]
         if sum(segments for _, segments in self._survey.curves) >= _SOME_SEGMENTS:
             boxes += [box for box, _ in self._survey.curves]
         if not boxes:
@@ -77,6 +81,12 @@ class Pictures:
         if found.letters >= _MANY_LETTERS or (found.letters >= _SOME_LETTERS and purity(picture, found) >= 0.6):
             return Content.PRINT
         return Content.FIGURE if found.letters >= _SOME_LETTERS or self._share >= _NOTABLE else Content.NOTHING
+
+    def _may_be_a_line(self, box: Box) -> bool:
+        """A pasted line of print is too small to be notable. Unlike a letterhead, it lies in the body of the page."""
+        margin = _MARGIN * self._survey.frame.height
+        in_body = margin < box.top and box.bottom < self._survey.frame.height - margin
+        return in_body and box.height >= _THINNEST_LINE and box.width >= 4 * box.height
 
     def may_spell(self, token: Token) -> bool:
         """Whether this unseen token could be the transcript of an image or of outlines in its place."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from ctypes import byref, c_float, c_int, c_uint, c_ulong, create_string_buffer
+from struct import Struct
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -27,6 +28,12 @@ _STROKED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 _FILLED_AND_STROKED = (raw.FPDF_TEXTRENDERMODE_FILL_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE_CLIP)
 _RECTANGLE_SEGMENTS = 5
 _CIRCLE_SEGMENTS = 14
+# The colour that PDFium reports for a tiled pattern, whatever is in it.
+_PATTERN = (191, 191, 191, 255)
+# Beyond any page. PDFium's coordinates have 32 bits, and overflow to infinity or to no number at all.
+_FAR = 1e9
+# Quicker than slicing the arrays that PDFium fills.
+_EDGES, _SHADE = Struct("4f").unpack, Struct("4I").unpack
 
 
 class Matrix(NamedTuple):
@@ -44,11 +51,14 @@ class Matrix(NamedTuple):
 
     def box(self, x0: float, y0: float, x1: float, y1: float) -> Box:
         a, b, c, d, e, f = self
-        if b == c == 0 and a > 0 > d and x0 <= x1 and y0 <= y1:
-            return Box(a * x0 + e, d * y1 + f, a * x1 + e, d * y0 + f)
+        if b == c == 0:
+            left, top, right, bottom = a * x0 + e, d * y1 + f, a * x1 + e, d * y0 + f
+            if -_FAR < left <= right < _FAR and -_FAR < top <= bottom < _FAR:
+                return Box(left, top, right, bottom)
         xs = (a * x0 + c * y0, a * x0 + c * y1, a * x1 + c * y0, a * x1 + c * y1)
         ys = (b * x0 + d * y0, b * x0 + d * y1, b * x1 + d * y0, b * x1 + d * y1)
-        return Box(min(xs) + e, min(ys) + f, max(xs) + e, max(ys) + f)
+        edges = min(xs) + e, min(ys) + f, max(xs) + e, max(ys) + f
+        return Box(*[edge if -_FAR < edge < _FAR else -_FAR if edge < 0 else _FAR for edge in edges])
 
 
 class Span(NamedTuple):
@@ -118,7 +128,7 @@ class Survey:
             self.objects += 1
             kind = c.object_type(handle)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self._add_text(handle, context)
+                self.spans.append(self._span(handle, context))
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 self._add_form(handle, context)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
@@ -128,14 +138,15 @@ class Survey:
 
     def _box(self, handle: Handle, context: _Context) -> Box:
         c.bounds(handle, *self._edge_outputs)
-        return context.matrix.box(*self._edges[:])
+        return context.matrix.box(*_EDGES(self._edges))
 
-    def _add_text(self, handle: Handle, context: _Context) -> None:
+    def _span(self, handle: Handle, context: _Context) -> Span:
         box, mode = self._box(handle, context), c.render_mode(handle)
         if self._edges[2] - self._edges[0] < _NO_WIDTH:
             box = self._widen(handle, mode, context) or box
         colour = self._colour(handle, c.stroke_colour if mode in _STROKED else c.fill_colour)
-        uncertain = context.uncertain or c.has_transparency(handle) or self._is_optional(handle)
+        uncertain = context.uncertain or c.has_transparency(handle) or colour == _PATTERN
+        uncertain = uncertain or (c.mark_count(handle) > 0 and self._is_optional(handle))
         if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
             colour = CLEAR
         elif mode in _FILLED_AND_STROKED and (stroke := self._colour(handle, c.stroke_colour)) != colour:
@@ -153,7 +164,7 @@ class Survey:
         thickness = min(right - left, bottom - top)
         if not self._tiny <= thickness < 16:
             out_of_sight = out_of_sight or self._is_tiny(handle, box, context)
-        self.spans.append(Span(handle, self.objects, box, colour, out_of_sight, uncertain))
+        return Span(handle, self.objects, box, colour, out_of_sight, uncertain)
 
     def _widen(self, handle: Handle, mode: int, context: _Context) -> Box | None:
         """PDFium's text leaves out a span without width, such as one ideograph in a font that this machine lacks.
@@ -195,7 +206,8 @@ class Survey:
         if not box.area:
             return
         solid = segments == _RECTANGLE_SEGMENTS and not (context.uncertain or c.has_transparency(handle))
-        self.shapes.append(Shape(self.objects, box, self._colour(handle, c.fill_colour), solid))
+        colour = self._colour(handle, c.fill_colour)
+        self.shapes.append(Shape(self.objects, box, None if colour == _PATTERN else colour, solid))
         if segments > _CIRCLE_SEGMENTS:
             self.curves.append((box, segments))
 
@@ -221,13 +233,14 @@ class Survey:
     def _colour(self, handle: Handle, getter: Any) -> Colour:
         if not getter(handle, *self._shade_outputs):
             return 0, 0, 0, 255
-        red, green, blue, opacity = self._shade[:]
-        return red, green, blue, opacity
+        return _SHADE(self._shade)
 
     def _window(self, handle: Handle, context: _Context) -> Box:
         """The rectangle outside which nothing of this object shows."""
         window, clip = context.window, c.clip(handle)
-        for path in range(c.clip_path_count(clip)):
+        if (count := c.clip_path_count(clip)) <= 0:
+            return window
+        for path in range(count):
             # Objects share their clipping paths, so the address of a first segment names one.
             key = c.clip_segment(clip, path, 0).value, window
             if key not in self._clips:
