@@ -1,4 +1,4 @@
-"""How many requests a principal may make."""
+"""How often something may happen, for each principal or address."""
 
 import math
 import time
@@ -23,15 +23,16 @@ def parse_rate(text: str) -> limits.RateLimitItem | None:
 
 
 class Rates:
-    def __init__(self, rate: str) -> None:
+    def __init__(self, rate: str, what: str) -> None:
+        self._what = what
         self.rate = parse_rate(rate)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
-    def count(self, subject: str) -> None:
-        if self.rate and not self._limiter.hit(self.rate, subject):
-            seconds = max(1, math.ceil(self._limiter.get_window_stats(self.rate, subject).reset_time - time.time()))
+    def count(self, key: str) -> None:
+        if self.rate and not self._limiter.hit(self.rate, key):
+            seconds = max(1, math.ceil(self._limiter.get_window_stats(self.rate, key).reset_time - time.time()))
             raise SheafError(
                 ErrorCode.RATE_LIMITED,
-                f"A principal may make {self.rate}. Try again in {seconds} s.",
+                f"{self._what} are limited to {self.rate}. Try again in {seconds} s.",
                 {"retryAfterSeconds": seconds},
             )

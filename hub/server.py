@@ -3,7 +3,6 @@
 import asyncio
 import errno
 import logging
-import os
 import signal
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +11,9 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from yarl import URL
 
-from hub.logs import protocol_log
 from hub.settings import Settings
 from hub.web.app import make_app
+from hub.web.drain import DRAIN
 from hub.wiring import Hub, open_hub
 from ingest import disk
 from sheaf.errors import ErrorCode, SheafError
@@ -24,7 +23,9 @@ log = logging.getLogger(__name__)
 # Threads mostly wait, on the disk or for the catalog, so there are many more than cores.
 _THREADS = 48
 # How long a request that is under way may go on once the hub is told to stop.
-_DRAIN_SECONDS = 5
+_DRAIN_SECONDS = 20
+# For a connection that sends nothing, or never finishes its headers.
+IDLE_SECONDS = 75
 
 
 @asynccontextmanager
@@ -35,13 +36,12 @@ async def listening(hub: Hub) -> AsyncIterator[str]:
         log.info("Wrote the operator's token to %s in the state folder.", hub.state.token.name)
     runner = web.AppRunner(
         make_app(hub),
-        logger=protocol_log(),
         access_log=None,
         # Bytes are stored as they were sent, and a request is seen through even if its sender goes away.
         auto_decompress=False,
         handler_cancellation=False,
-        keepalive_timeout=75,
-        shutdown_timeout=_DRAIN_SECONDS,
+        keepalive_timeout=IDLE_SECONDS,
+        shutdown_timeout=1,
         read_bufsize=1 << 19,
         max_line_size=32_768,
         max_field_size=16_384,
@@ -64,7 +64,10 @@ async def listening(hub: Hub) -> AsyncIterator[str]:
         # The workers stop first: a job's waiters are woken, which must not be taken for the end of the job.
         background.cancel()
         await asyncio.wait([background])
+        for site in runner.sites:
+            await site.stop()
         hub.release_waiters()
+        await runner.app[DRAIN].run(_DRAIN_SECONDS)
         await runner.cleanup()
         if not background.cancelled():
             background.result()
@@ -85,7 +88,6 @@ async def _bind(runner: web.AppRunner, settings: Settings) -> str:
 
 async def serve(settings: Settings, announce: Callable[[Hub, str], None]) -> None:
     """Until SIGTERM or SIGINT."""
-    os.umask(0o077)
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
     for number in (signal.SIGTERM, signal.SIGINT):

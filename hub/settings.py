@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from hub.logs import LogFormat
 from hub.memory.semantic.model import DEFAULT_MODEL
 from hub.rates import parse_rate
 from sheaf._state import default_state, expanded
@@ -30,6 +31,8 @@ class Settings(BaseSettings):
     rate_limit: str = "6000/minute"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
+    log_format: LogFormat = "auto"
+    failed_auth_limit: str = "100/minute"
     public_url: Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url: url.rstrip("/"))] | None = (
         None
     )
@@ -38,7 +41,12 @@ class Settings(BaseSettings):
 
     max_artifact: ByteSize = Field(default=ByteSize(16 << 30), le=1 << 50)
     upload_idle_hours: float = Field(default=24, gt=0, le=24 * 3650)
+    quota: ByteSize | None = None
+    disk_headroom: ByteSize = ByteSize(256 << 20)
+    trash_days: float = Field(default=30, ge=0, le=36_500)
+    gc_hours: float = Field(default=24, ge=0, le=24 * 365)
 
+    confine_workers: bool = True
     languages: Annotated[list[Language], NoDecode, _Listed, _Joined] = Field(
         default=["eng"], min_length=1, max_length=8
     )
@@ -54,7 +62,7 @@ class Settings(BaseSettings):
     qdrant_url: str | None = Field(default=None, pattern="^https?://")
     qdrant_api_key: SecretStr | None = None
 
-    @field_validator("rate_limit")
+    @field_validator("rate_limit", "failed_auth_limit")
     @classmethod
     def _is_a_rate(cls, text: str) -> str:
         parse_rate(text)

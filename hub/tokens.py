@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, select
 
 from ingest import disk
 from ingest.access import Principal, not_found
-from ingest.catalog import Catalog, new_id
+from ingest.catalog import Catalog, audit, new_id
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import tokens
 from ingest.clock import Clock
@@ -57,7 +57,7 @@ class Tokens:
         principal.require(Scope.HUB_ADMIN)
         if request.expires_at and request.expires_at <= self._clock():
             raise SheafError(ErrorCode.INVALID_REQUEST, "expiresAt lies in the past.", {"fieldPath": "expiresAt"})
-        return self._mint(request)
+        return self._mint(principal.subject, request)
 
     def list_all(self, principal: Principal, paging: Paging) -> TokenList:
         principal.require(Scope.HUB_ADMIN)
@@ -71,22 +71,26 @@ class Tokens:
         with self._catalog.write() as db:
             if not db.execute(tokens.delete().where(tokens.c.id == token_id)).rowcount:
                 raise not_found("token")
+            audit.record(db, self._clock(), principal.subject, "token.revoke", token_id)
 
     def ensure_operator(self, file: Path) -> bool:
         """Write a new operator's token, unless the file holds one that works. True if it did."""
         try:
             self.authenticate(file.read_text(errors="replace").strip())
         except (FileNotFoundError, SheafError):
-            minted = self._mint(TokenRequest(subject=OPERATOR, scopes=[Scope.HUB_ADMIN]))
+            minted = self._mint(OPERATOR, TokenRequest(subject=OPERATOR, scopes=[Scope.HUB_ADMIN]))
             disk.write_file(file, f"{minted.token}\n".encode())
             return True
         return False
 
-    def _mint(self, request: TokenRequest) -> NewToken:
+    def _mint(self, actor: str, request: TokenRequest) -> NewToken:
         secret = f"sheaf_{secrets.token_urlsafe(32)}"
         scopes = sorted(set(_ORDINARY_SCOPES if request.scopes is None else request.scopes))
         row = {"id": new_id("tok"), "subject": request.subject, "scopes": scopes}
         times = {"created_at": self._clock(), "expires_at": request.expires_at}
         with self._catalog.write() as db:
             db.execute(tokens.insert(), {**row, **times, "digest": digest_of(secret)})
+            audit.record(
+                db, self._clock(), actor, "token.create", str(row["id"]), subject=request.subject, scopes=scopes
+            )
         return NewToken.model_validate({**row, **times, "token_id": row["id"], "token": secret})

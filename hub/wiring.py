@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
+from functools import partial
 
 from hub.coordination.agents import Agents
 from hub.coordination.errands import Errands
@@ -27,6 +28,9 @@ from hub.memory.semantic.model import Model
 from hub.memory.text import Texts
 from hub.memory.timeline import History
 from hub.memory.wakeup import Wakeups
+from hub.operations.retention import SCHEDULE, Collector
+from hub.operations.sight import Meters, Sight
+from hub.operations.trash import Bin
 from hub.rates import Rates
 from hub.settings import Settings
 from hub.state import State
@@ -40,15 +44,18 @@ from ingest.clock import Clock, now
 from ingest.derivation.jobs import Jobs
 from ingest.derivation.queue import Queue
 from ingest.derivation.scheduler import Scheduler
+from ingest.space import Space, drop_ballast_if_full
 from ingest.threads import abandonable, offload, persist
 from ingest.uploads.appending import Appender
 from ingest.uploads.intake import Intake
 from ingest.uploads.ledger import UploadLimits, Uploads
 from ingest.uploads.staging import Staging
+from sheaf.models import GcRequest
 from workers.pool import Pool
 from workers.sandbox import Sandbox
 
 _SWEEP_SECONDS = 60
+_FIRST_GC_SECONDS = 600
 
 
 class Hub:
@@ -59,23 +66,29 @@ class Hub:
         self.state = state
         self.catalog = catalog = closers.enter_context(closing(Catalog(state.catalog)))
         self.tokens = Tokens(catalog, clock)
-        self.rates = Rates(settings.rate_limit)
+        self.rates = Rates(settings.rate_limit, "A principal's requests")
+        self.failed_logins = Rates(settings.failed_auth_limit, "Wrong tokens from one address")
+        self.meters = Meters()
         changes, bounds = ChangeLog(), settings.bounds
 
-        sandboxes = [Sandbox(state.scratch / str(number), bounds, worker_module) for number in range(settings.workers)]
+        private = state.root if settings.confine_workers else None
+        sandboxes = [
+            Sandbox(state.scratch / str(number), bounds, private, worker_module) for number in range(settings.workers)
+        ]
         self.pool = Pool(sandboxes, settings.ocr_engine, settings.second_opinion)
         self.jobs = Jobs(catalog, self.pool, settings.languages, clock)
         blobs, staging = Blobs(state.blobs), Staging(state.staging)
         self.artifacts = Artifacts(catalog, blobs, self.jobs, changes, clock)
         limits = UploadLimits(settings.max_artifact, timedelta(hours=settings.upload_idle_hours))
-        self.uploads = Uploads(catalog, staging, blobs, self.artifacts, limits, clock)
+        self.space = Space(staging, state.ballast, settings.disk_headroom, settings.quota)
+        self.uploads = Uploads(catalog, staging, blobs, self.artifacts, self.space, limits, clock)
         self.intake = Intake(self.uploads, staging)
         self.appender = Appender(self.uploads, staging, self.intake)
         self.tickets = Tickets(catalog, self.tokens, self.uploads, clock)
 
         files = NoteFiles(state.notes)
         gate = Gate(files)
-        self.registry = Registry(catalog, files, changes)
+        self.registry = Registry(catalog, files, changes, state.notes_pin)
         index = KeywordIndex(state.index)
         self.keywords = closers.enter_context(closing(Follower(catalog, files, changes, index)))
         self.vectors, meaning = None, None
@@ -87,7 +100,7 @@ class Hub:
             meaning = Meaning(self.vectors, vector_index.nearest)
         self.search = Search(catalog, gate, index, self.keywords, meaning, clock)
         self.texts = Texts(catalog, gate)
-        self.authored = Authored(catalog, files, self.registry, gate, clock)
+        self.authored = Authored(catalog, files, self.registry, gate, self.space, clock)
         self.history = History(catalog, gate)
         self.inbox = Inbox(catalog, gate)
         self.links = Links(catalog, gate)
@@ -102,7 +115,27 @@ class Hub:
 
         self.publisher = Publisher(catalog, self.jobs, files, self.registry, self.keywords, bounds, clock)
         queue = Queue(catalog, self.jobs, self.pool, bounds, clock)
-        self._scheduler = Scheduler(queue, self.jobs, self.pool, blobs, bounds, self.publisher.publish)
+        self._scheduler = Scheduler(
+            queue, self.jobs, self.pool, blobs, bounds, self.publisher.publish, self.meters.unit_ended
+        )
+
+        keep = timedelta(settings.trash_days)
+        self.bin = Bin(catalog, files, keep)
+        self.collector = Collector(
+            state,
+            catalog,
+            blobs,
+            self.uploads,
+            self.jobs,
+            self.registry,
+            self.publisher,
+            (self.keywords, index),
+            keep,
+            clock,
+        )
+        self.sight = Sight(
+            catalog, self.meters, self.pool, self.space, self.keywords, lambda: not self.not_ready, clock
+        )
 
     @property
     def not_ready(self) -> str | None:
@@ -118,6 +151,7 @@ class Hub:
                 for part in (self._scheduler, self.keywords, self.folder, self.errands):
                     tasks.create_task(part.run())
                 tasks.create_task(self._sweep())
+                tasks.create_task(self._collect())
                 tasks.create_task(self._embed())
         finally:
             await self.intake.close()
@@ -132,8 +166,19 @@ class Hub:
             await persist("load the embedding model", lambda: abandonable(self._model.load))
             await self.vectors.run()
 
+    async def _collect(self) -> None:
+        """First soon after a start, or a hub that is restarted often would never get to it."""
+        period = self.settings.gc_hours * 3600
+        pause = min(period, _FIRST_GC_SECONDS)
+        while period:
+            await asyncio.sleep(pause)
+            collect = partial(self.collector.collect, SCHEDULE, GcRequest())
+            await persist("collect garbage", partial(offload, self.space.even_if_full, collect))
+            pause = period
+
     async def _sweep(self) -> None:
         while True:
+            await offload(self.space.keep_ballast)
             await persist("sweep the uploads", lambda: offload(self.uploads.sweep))
             await persist("write the task logs", lambda: offload(self._task_logs.write_due))
             await asyncio.sleep(_SWEEP_SECONDS)
@@ -144,7 +189,9 @@ def open_hub(settings: Settings, clock: Clock = now, worker_module: str = "worke
     """Lock the state folder, and clear away what a crash has left."""
     state = State(settings.state)
     with state.locked(), ExitStack() as closers:
+        drop_ballast_if_full(state.ballast)
         hub = Hub(settings, state, closers, clock, worker_module)
         hub.uploads.recover()
         hub.registry.recover()
+        hub.collector.finish()
         yield hub

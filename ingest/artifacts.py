@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from ingest.access import EVERYONE, Principal, audience, may_read_artifact
 from ingest.blobs import Blobs
-from ingest.catalog import Catalog, fetch_all, new_id
+from ingest.catalog import Catalog, audit, fetch_all, new_id
 from ingest.catalog.changes import ChangeLog
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import artifacts, notes, readers
@@ -27,6 +27,10 @@ def named_readers(db: Connection, artifact_ids: Iterable[str]) -> dict[str, list
     for row in db.execute(select(readers).where(readers.c.artifact_id.in_(named)).order_by(readers.c.subject)):
         named[row.artifact_id].append(row.subject)
     return named
+
+
+def blob_damaged() -> SheafError:
+    return SheafError(ErrorCode.BLOB_DAMAGED, "The hub's copy of these bytes is missing or damaged. Upload them again.")
 
 
 class Artifacts:
@@ -52,11 +56,13 @@ class Artifacts:
         principal.require(Scope.ARTIFACT_READ)
         with self._catalog.read() as db:
             artifact = readable_artifact(db, principal, artifact_id)
-        if not self._blobs.looks_whole(artifact.sha256, artifact.size):
-            raise SheafError(
-                ErrorCode.BLOB_DAMAGED, "The hub's copy of these bytes is missing or damaged. Upload them again."
-            )
+            if not self._blobs.looks_whole(db, artifact.sha256, artifact.size):
+                raise blob_damaged()
         return artifact, self._blobs.path(artifact.sha256)
+
+    def report_damage(self, digest: str, inode: int) -> None:
+        with self._catalog.write() as db:
+            self._blobs.note_condition(db, digest, inode)
 
     def set_policy(self, principal: Principal, artifact_id: str, policy: PolicyRequest) -> Manifest:
         principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_SHARE, Scope.ARTIFACT_ADMIN)
@@ -70,17 +76,20 @@ class Artifacts:
             if (policy.visibility, set(policy.readers)) != (artifact.visibility, set(named)):
                 self._name_readers(db, artifact.id, policy.readers)
                 self._update(db, artifact, visibility=policy.visibility, policy_revision=artifact.policy_revision + 1)
+                audit.record(db, self._clock(), principal.subject, "artifact.policy", artifact.id, **dict(policy))
             return self.manifest(db, artifact.id)
 
     def trash(self, principal: Principal, artifact_id: str) -> None:
         principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
         with self._catalog.write() as db:
             self._update(db, managed_artifact(db, principal, artifact_id), trashed_at=self._clock())
+            audit.record(db, self._clock(), principal.subject, "artifact.trash", artifact_id)
 
     def restore(self, principal: Principal, artifact_id: str) -> Manifest:
         principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
         with self._catalog.write() as db:
             self._update(db, managed_artifact(db, principal, artifact_id, trashed_too=True), trashed_at=None)
+            audit.record(db, self._clock(), principal.subject, "artifact.restore", artifact_id)
             manifest = self.manifest(db, artifact_id)
         self._jobs.queued.fire()
         return manifest
@@ -118,6 +127,8 @@ class Artifacts:
         )
         db.execute(artifacts.insert(), asdict(artifact))
         self._name_readers(db, artifact.id, fields.readers)
+        acl = {"visibility": fields.visibility, "readers": fields.readers}
+        audit.record(db, artifact.created_at, owner, "artifact.create", artifact.id, **acl)
         return artifact
 
     def receive(self, db: Connection, artifact: ArtifactRecord, fields: ArtifactFields, verified: bool) -> None:

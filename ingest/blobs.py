@@ -1,8 +1,22 @@
 """The content-addressed store: one file for each distinct content, named by its SHA-256."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from sqlalchemy import Connection, select
+
 from ingest import disk
+from ingest.catalog.schema import artifacts, damaged, uploads
+from sheaf.models import UploadStatus
+
+
+def wanted_digests(db: Connection, *among: str) -> set[str]:
+    """Of artifacts, in the trash too, and of uploads that are about to become one."""
+    held = select(artifacts.c.sha256)
+    landing = select(uploads.c.sha256).where(uploads.c.status == UploadStatus.PENDING, uploads.c.sealed)
+    if among:
+        held, landing = held.where(artifacts.c.sha256.in_(among)), landing.where(uploads.c.sha256.in_(among))
+    return set(db.scalars(held.union(landing)))
 
 
 class Blobs:
@@ -13,11 +27,23 @@ class Blobs:
     def path(self, digest: str) -> Path:
         return self._folder / digest[:2] / digest
 
-    def looks_whole(self, digest: str, size: int) -> bool:
+    def files(self) -> Iterator[Path]:
+        return (path for path in self._folder.rglob("*") if not path.is_dir())
+
+    def looks_whole(self, db: Connection, digest: str, size: int) -> bool:
+        """Without reading it: it is there, has its size, and has not been found damaged."""
         try:
-            return self.path(digest).stat().st_size == size
+            status = self.path(digest).stat()
         except FileNotFoundError:
             return False
+        found_damaged = db.scalar(select(damaged.c.inode).where(damaged.c.sha256 == digest))
+        return status.st_size == size and found_damaged != str(status.st_ino)
+
+    def note_condition(self, db: Connection, digest: str, damaged_inode: int | None) -> None:
+        """Damage is noted of the file that was read, since a sound one may have taken its name meanwhile."""
+        db.execute(damaged.delete().where(damaged.c.sha256 == digest))
+        if damaged_inode is not None:
+            db.execute(damaged.insert(), {"sha256": digest, "inode": str(damaged_inode)})
 
     def adopt(self, staged: Path, digest: str) -> None:
         """Link a verified, synced file into the store. The staged name stays, so that this can be done again.

@@ -276,6 +276,21 @@ class Client:
         path = _path("/v1/tasks/{}/cancel", task_id)
         return (await self._hub.call(models.EventReceipt, "POST", path, repeatable=False)).task
 
+    # Retention
+
+    async def trashed(self) -> AsyncIterator[models.TrashItem]:
+        """The caller's own artifacts and notes that are in the trash."""
+        async for page in self._hub.pages(models.Trash, "/v1/trash", Paging()):
+            for item in page.items:
+                yield item
+
+    async def erase(self, item_id: str, *, force: bool = False) -> None:
+        """Remove an artifact or note from the trash, for good."""
+        await self._hub.delete(_path("/v1/trash/{}", item_id) + ("?force=true" if force else ""))
+
+    async def gc(self, request: models.GcRequest | None = None) -> models.GcReport:
+        return await self._hub.call(models.GcReport, "POST", "/v1/operations/gc", request, repeatable=False)
+
     # Tokens
 
     async def create_token(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from workers.confinement import confine
+from workers.confinement import Confinement, confine
 from workers.document import Bounds, Fault, Kind, Reading, Unreadable
 from workers.protocol import (
     Assignment,
@@ -88,7 +88,7 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
 
 
 def main(opener: Opener = open_document) -> None:
-    confine(lifeline=int(sys.argv[1]), memory_bytes=int(sys.argv[2]))
+    confined = confine(Confinement.model_validate_json(sys.argv[1]))
     requests, replies = _take_standard_streams()
     desk = _Desk(opener)
 
@@ -96,7 +96,7 @@ def main(opener: Opener = open_document) -> None:
         replies.write(message.model_dump_json().encode() + b"\n")
         replies.flush()
 
-    send(Ready())
+    send(Ready.model_validate({"confined": confined}))
     try:
         for line in requests:
             for message in _carry_out(Assignment.model_validate_json(line), desk):

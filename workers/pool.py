@@ -42,6 +42,19 @@ class Pool:
     def languages(self) -> frozenset[str]:
         return self._tesseract.languages if self._tesseract else frozenset()
 
+    @property
+    def tools(self) -> list[Path]:
+        """What a worker must be able to read of a Tesseract that lies outside the system's folders."""
+        if self._tesseract is None:
+            return []
+        program, tessdata = Path(self._tesseract.program).resolve(), Path(self._tesseract.tessdata)
+        return [
+            program,
+            program.parent.parent / "lib",
+            tessdata,
+            *(tessdata / f"{name}.traineddata" for name in self.languages),
+        ]
+
     def ocr_obstacle(self, languages: Sequence[str]) -> str | None:
         """Why OCR in these languages cannot run, and the remedy."""
         if self._tesseract is None:

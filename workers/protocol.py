@@ -30,6 +30,7 @@ class Assignment(BaseModel):
 
 class Ready(BaseModel):
     message: Literal["ready"] = "ready"
+    confined: list[Literal["files", "tcp", "signals"]]
 
 
 class Opened(BaseModel):

@@ -6,9 +6,11 @@ import os
 import shutil
 import signal
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from workers.confinement import Confinement, Walls
 from workers.document import Bounds, Fault
 from workers.protocol import (
     MESSAGE,
@@ -39,41 +41,59 @@ class _OutOfTurn(ValueError):
 class Sandbox:
     """Runs one assignment at a time, in a process that lives for `recycle_after` of them."""
 
-    def __init__(self, scratch: Path, bounds: Bounds, module: str = "workers.child", recycle_after: int = 500) -> None:
+    def __init__(
+        self,
+        scratch: Path,
+        bounds: Bounds,
+        private: Path | None,
+        module: str = "workers.child",
+        recycle_after: int = 500,
+    ) -> None:
+        """`private` is a folder that the process must not read. With None, it is not walled in at all."""
+        self.confined: list[str] = []
+        self.busy = False
+        self._private = private
+        self._sources, self._temporary = scratch / "sources", scratch / "temporary"
         self._scratch = scratch
         self._bounds = bounds
         self._module = module
         self._recycle_after = recycle_after
         self._process: asyncio.subprocess.Process | None = None
         self._lifeline: int | None = None
-        self._assignments = 0
+        self.assignments = 0
 
     @property
     def pid(self) -> int | None:
         return self._process.pid if self._process else None
 
-    async def start(self) -> None:
+    async def start(self, tools: Sequence[Path] = ()) -> None:
         """Make sure of a live process. Failing here is the machine's fault, and never counts against a document."""
-        if self._process and self._process.returncode is None and self._assignments < self._recycle_after:
+        if self._process and self._process.returncode is None and self.assignments < self._recycle_after:
             return
         await self.stop()
-        await asyncio.to_thread(self._scratch.mkdir, 0o700, parents=True, exist_ok=True)
+        for folder in (self._sources, self._temporary):
+            await asyncio.to_thread(folder.mkdir, 0o700, parents=True, exist_ok=True)
+        walls = self._private and Walls(
+            readable=[self._sources, *tools], writable=self._temporary, private=self._private
+        )
         watched, self._lifeline = os.pipe()
+        confinement = Confinement(lifeline=watched, memory_bytes=self._bounds.memory_bytes, walls=walls)
         try:
             # -P keeps the working folder off the path, where a user's own `workers.py` would shadow ours.
             self._process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", self._module, str(watched), str(self._bounds.memory_bytes)),
+                *(sys.executable, "-P", "-m", self._module, confinement.model_dump_json()),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 env=self._environment(),
-                cwd=self._scratch,
+                cwd=self._temporary,
                 pass_fds=[watched],
                 start_new_session=True,
                 # A page and its hidden text, with every byte escaped.
                 limit=self._bounds.page_bytes * 12 + 65_536,
             )
-            if not isinstance(await self._receive(_START_SECONDS), Ready):
+            if not isinstance(ready := await self._receive(_START_SECONDS), Ready):
                 raise _OutOfTurn
+            self.confined = list(ready.confined)
         except BaseException:
             await self.stop()
             raise
@@ -82,10 +102,14 @@ class Sandbox:
 
     async def run(self, work: Assignment) -> Outcome:
         """Cancelling this ends the process, and so the work."""
-        outcome = Outcome()
-        self._assignments += 1
+        outcome, shown = Outcome(), self._sources / work.path.name
+        # The process can read this one blob, by a link in a folder that it cannot write to. It reports a missing one.
+        with suppress(FileNotFoundError, FileExistsError):
+            await asyncio.to_thread(shown.hardlink_to, work.path)
+        self.assignments += 1
+        self.busy = True
         try:
-            await self._converse(work, outcome)
+            await self._converse(work.model_copy(update={"path": shown}), outcome)
         except TimeoutError:
             outcome.crash = Fault.TIMEOUT
         except (EOFError, ValueError, ConnectionError):
@@ -93,12 +117,15 @@ class Sandbox:
         except asyncio.CancelledError:
             await self.stop()
             raise
+        finally:
+            self.busy = False
+        await asyncio.to_thread(shown.unlink, missing_ok=True)
         if outcome.crash:
             await self.stop()
         return outcome
 
     async def stop(self) -> None:
-        process, self._process, self._assignments = self._process, None, 0
+        process, self._process, self.assignments = self._process, None, 0
         if process and process.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -147,8 +174,8 @@ class Sandbox:
         return {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path)),
-            "HOME": str(self._scratch),
-            "TMPDIR": str(self._scratch),
+            "HOME": str(self._temporary),
+            "TMPDIR": str(self._temporary),
             "PYTHONUTF8": "1",
             # The pool has a process for each core already. Threads on top of that slow Tesseract many times over.
             "OMP_THREAD_LIMIT": "1",

@@ -14,6 +14,7 @@ INSTALL_ADVICE = (
 
 @dataclass(frozen=True)
 class Installation:
+    program: str
     tessdata: str
     languages: frozenset[str]
 
@@ -31,7 +32,7 @@ def find_tesseract() -> Installation | None:
     if folder is None:
         return None
     # `osd` detects orientation and is not a language.
-    return Installation(folder[1], frozenset(names.split()) - {"osd"})
+    return Installation(program, folder[1], frozenset(names.split()) - {"osd"})
 
 
 def language_advice(missing: Iterable[str]) -> str:

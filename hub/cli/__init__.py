@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from hub.cli import artifacts, demo, doctor, jobs, mcp, memory, operate, tokens, upload
+from hub.cli import artifacts, demo, doctor, jobs, mcp, memory, operate, tokens, trash, upkeep, upload
 from sheaf import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (demo, operate, doctor, upload, artifacts, jobs, memory, tokens, mcp):
+for module in (demo, operate, doctor, upload, artifacts, trash, jobs, memory, tokens, mcp, upkeep):
     app.add_typer(module.commands)
 
 

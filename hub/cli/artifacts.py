@@ -111,20 +111,3 @@ async def share(
     """Replace who may read an artifact and its text. `private` revokes all access."""
     manifest = await client.share(await artifact_id(client, artifact), visibility, readers or ())
     say(manifest.artifact_id, "is now", _acl(manifest))
-
-
-@commands.command()
-@with_client
-async def rm(
-    client: Client,
-    names: Annotated[list[str], typer.Argument(metavar="ID...", help="Artifacts or notes.")],
-    undo: Annotated[bool, typer.Option("--undo", help="Take them out of the trash again.")] = False,
-) -> None:
-    """Move artifacts, with their text, or notes to the trash."""
-    for name in names:
-        if name.startswith("mem_"):
-            await (client.restore_note if undo else client.trash_note)(name)
-        else:
-            name = await artifact_id(client, name)
-            await (client.restore if undo else client.trash)(name)
-        say(name, "is restored" if undo else "is in the trash")

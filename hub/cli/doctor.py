@@ -3,16 +3,17 @@
 import asyncio
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 from rich.filesize import decimal
 
-from hub.cli.support import AsJson, StateOption, load_settings
+from hub.cli.support import AsJson, StateOption, libmagic_advice, load_settings
 from hub.cli.terminal import count, show_json, show_table
 from sheaf import Client, SheafError
 from sheaf._state import URL_FILE
@@ -30,13 +31,29 @@ class Finding:
     detail: str
 
 
-def libmagic_finding() -> Finding:
-    try:
-        import_module("magic")
-    except ImportError:
-        advice = "`apt-get install libmagic1`, `dnf install file-libs` or `brew install libmagic`"
-        return Finding("libmagic", False, f"A hub needs libmagic. Install it ({advice}).")
-    return Finding("libmagic", True, "Installed.")
+def _libmagic() -> Finding:
+    advice = libmagic_advice()
+    return Finding("libmagic", not advice, advice or "Installed.")
+
+
+async def _sandbox(settings: "Settings") -> Finding:
+    """From a worker that is really started."""
+    from workers.sandbox import Sandbox
+
+    with tempfile.TemporaryDirectory() as scratch:
+        sandbox = Sandbox(
+            Path(scratch, "worker"), settings.bounds, settings.state if settings.confine_workers else None
+        )
+        try:
+            await sandbox.start()
+        except (OSError, EOFError, ValueError):
+            return Finding("sandbox", False, "A worker does not start. Try SHEAF_CONFINE_WORKERS=false.")
+        await sandbox.stop()
+    kept = {"files": "files but their own", "tcp": "TCP", "signals": "signals to other processes"}
+    walls = f"Landlock keeps them from {', '.join(map(kept.__getitem__, sandbox.confined))}."
+    without = "Landlock is not in force, so they can reach this user's files and the network."
+    limits = f"Workers have {settings.worker_memory >> 20:,} MiB, and {settings.page_seconds:g} s a page."
+    return Finding("sandbox", True, f"{limits} {walls if sandbox.confined else without}")
 
 
 def _readers(settings: "Settings") -> Iterator[Finding]:
@@ -79,7 +96,13 @@ async def _hub(settings: "Settings") -> Finding:
 def doctor(state: StateOption = None, as_json: AsJson = False) -> None:
     """Check this machine and its hub, and say how to mend what is missing."""
     settings = load_settings(state=state)
-    findings = [libmagic_finding(), *_readers(settings), _state(settings), asyncio.run(_hub(settings))]
+    findings = [
+        _libmagic(),
+        *_readers(settings),
+        asyncio.run(_sandbox(settings)),
+        _state(settings),
+        asyncio.run(_hub(settings)),
+    ]
     if as_json:
         show_json(findings)
     else:

@@ -2,17 +2,13 @@
 
 import asyncio
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hub import logs
-from hub.cli.doctor import libmagic_finding
-from hub.cli.support import StateOption, fail, load_settings, plain_errors
+from hub.cli.support import StateOption, as_operator, fail, load_settings, stopped_hub
 from hub.cli.terminal import count, say, warn
 
 if TYPE_CHECKING:
@@ -23,27 +19,6 @@ vectors = typer.Typer(help="Move the vectors of hybrid search to another Qdrant 
 commands.add_typer(vectors, name="vectors", no_args_is_help=True)
 
 _NO_EXTRA = "Search by meaning needs `pip install 'sheaf-hub[semantic]'`."
-
-
-@contextmanager
-def _as_operator(log_level: str) -> Iterator[None]:
-    if not (libmagic := libmagic_finding()).ok:
-        fail(libmagic.detail)
-    logs.configure(log_level)
-    with plain_errors():
-        yield
-
-
-@contextmanager
-def _stopped_hub(state: Path | None) -> Iterator["Hub"]:
-    settings = load_settings(state=state, workers=0)
-    with _as_operator("error"):
-        from hub.state import State
-        from hub.wiring import open_hub
-
-        State(settings.state).require_existing()
-        with open_hub(settings) as hub:
-            yield hub
 
 
 def _announce(hub: "Hub", url: str) -> None:
@@ -66,7 +41,7 @@ def serve(
 ) -> None:
     """Run a hub and its workers."""
     settings = load_settings(state=state, host=host, port=port, workers=workers, rate_limit=rate_limit)
-    with _as_operator(settings.log_level):
+    with as_operator(settings.log_level, settings.log_format):
         from hub import server
 
         asyncio.run(server.serve(settings, _announce))
@@ -75,7 +50,7 @@ def serve(
 @commands.command()
 def reindex(state: StateOption = None) -> None:
     """Rebuild search, timeline, graph and deliveries from the Markdown. Stop the hub first."""
-    with _stopped_hub(state) as hub:
+    with stopped_hub(state) as hub:
         for view in filter(Path.exists, (hub.state.index, hub.state.vectors)):
             shutil.rmtree(view)
         files = hub.folder.scan(unchanged_too=True)
@@ -103,7 +78,7 @@ def move(
     state: StateOption = None,
 ) -> None:
     """Copy the vectors, and switch if a set of queries gives the same results on both stores."""
-    with _stopped_hub(state) as hub:
+    with stopped_hub(state) as hub:
         _require_movable(hub)
         from hub.memory.semantic import moving
 
@@ -114,7 +89,7 @@ def move(
 @vectors.command()
 def undo(state: StateOption = None) -> None:
     """Go back to the store that was used before the last move."""
-    with _stopped_hub(state) as hub:
+    with stopped_hub(state) as hub:
         _require_movable(hub)
         from hub.memory.semantic import moving
 

@@ -4,20 +4,24 @@ import asyncio
 import errno
 import functools
 import inspect
+import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 from pydantic import ValidationError
 
+from hub import logs
 from hub.cli.terminal import warn
 from sheaf import Client, SheafError
 
 if TYPE_CHECKING:
     from hub.settings import Settings
+    from hub.wiring import Hub
 
 
 class Ocr(StrEnum):
@@ -123,3 +127,34 @@ async def artifact_id(client: Client, name: str) -> str:
     if len(matches) != 1:
         fail(f"{len(matches) or 'No'} artifacts that you may read are named {name}. Give an id from `sheaf ls`.")
     return matches[0]
+
+
+@contextmanager
+def as_operator(log_level: str, log_format: logs.LogFormat = "text") -> Iterator[None]:
+    if advice := libmagic_advice():
+        fail(advice)
+    logs.configure(log_level, log_format)
+    os.umask(0o077)
+    with plain_errors():
+        yield
+
+
+@contextmanager
+def stopped_hub(state: Path | None) -> Iterator["Hub"]:
+    settings = load_settings(state=state, workers=0)
+    with as_operator("error"):
+        from hub.state import State
+        from hub.wiring import open_hub
+
+        State(settings.state).require_existing()
+        with open_hub(settings) as hub:
+            yield hub
+
+
+def libmagic_advice() -> str | None:
+    try:
+        import_module("magic")
+    except ImportError:
+        commands = "`apt-get install libmagic1`, `dnf install file-libs` or `brew install libmagic`"
+        return f"A hub needs libmagic. Install it ({commands})."
+    return None

@@ -16,12 +16,11 @@ _LOOK_SECONDS = 10
 
 def _verdict(db: Connection, artifact_ids: list[str]) -> EventRequest | None:
     """None while a job is still to end. The event holds causes, and no text or name."""
-    causes = []
-    for artifact in db.execute(select(artifacts).where(artifacts.c.id.in_(artifact_ids))).all():
+    live = db.execute(select(artifacts).where(artifacts.c.id.in_(artifact_ids), artifacts.c.trashed_at.is_(None))).all()
+    causes = ["A file was deleted."] if len(live) < len(set(artifact_ids)) else []
+    for artifact in live:
         job = load_job(db, artifact.job_id) if artifact.job_id else None
-        if artifact.trashed_at:
-            causes.append("The file was deleted.")
-        elif job is None:
+        if job is None:
             causes.append("No text is derived from the file. Sheaf reads PDFs, images and plain text.")
         elif not job.ended:
             return None

@@ -10,6 +10,7 @@ from hub.memory.authored import Authored
 from ingest.access import PRIVATE, direct
 from ingest.catalog import Catalog
 from ingest.catalog.schema import tasks
+from sheaf.errors import SheafError
 from sheaf.models import NoteRequest, NoteSource, NoteType
 
 log = logging.getLogger(__name__)
@@ -28,8 +29,8 @@ class TaskLogs:
         """The event is acknowledged whatever happens here."""
         try:
             self.write_due()
-        except OSError as error:
-            log.warning("A task's log note will be written later: %s", error.strerror)
+        except (OSError, SheafError):
+            log.warning("A task's log note will be written later.", exc_info=True)
 
     def write_due(self) -> None:
         with self._catalog.read() as db:

@@ -11,9 +11,10 @@ from hub.memory.files import NoteFiles
 from hub.memory.gate import Gate
 from hub.memory.registry import Registry
 from ingest.access import PRIVATE, Principal, not_found
-from ingest.catalog import Catalog, new_id
+from ingest.catalog import Catalog, audit, new_id
 from ingest.catalog.schema import NoteState, notes, receipts, tasks
 from ingest.clock import Clock
+from ingest.space import Space
 from ingest.threads import Locks
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Note, NoteReceipt, NoteRequest, NoteSource, Scope
@@ -29,7 +30,10 @@ def _receipt(note: Note | Row[*tuple[Any, ...]]) -> NoteReceipt:
 
 
 class Authored:
-    def __init__(self, catalog: Catalog, files: NoteFiles, registry: Registry, gate: Gate, clock: Clock) -> None:
+    def __init__(
+        self, catalog: Catalog, files: NoteFiles, registry: Registry, gate: Gate, space: Space, clock: Clock
+    ) -> None:
+        self._space = space
         self._catalog = catalog
         self._files = files
         self._registry = registry
@@ -79,6 +83,7 @@ class Authored:
                         ErrorCode.IDEMPOTENCY_CONFLICT,
                         "You have used this Idempotency-Key for another note. Use a new one.",
                     )
+                self._space.require(len(request.body))
                 note = Note(**fields, id=new_id("mem"), author=author, recorded_at=self._clock(), source=source)
                 self._check_references(db, note)
                 self._registry.intend(db, note)
@@ -93,11 +98,13 @@ class Authored:
             if self._managed(db, principal, note_id).trashed_at:
                 raise not_found("note")
             self._registry.update(db, notes.c.id == note_id, trashed_at=self._clock())
+            audit.record(db, self._clock(), principal.subject, "note.trash", note_id)
 
     def restore(self, principal: Principal, note_id: str) -> NoteReceipt:
         with self._catalog.write() as db:
             note = self._managed(db, principal, note_id)
             self._registry.update(db, notes.c.id == note_id, trashed_at=None)
+            audit.record(db, self._clock(), principal.subject, "note.restore", note_id)
             return _receipt(note)
 
     def _check_references(self, db: Connection, note: Note) -> None:
@@ -112,7 +119,7 @@ class Authored:
 
     def _managed(self, db: Connection, principal: Principal, note_id: str) -> Row[*tuple[Any, ...]]:
         principal.require(Scope.MEMORY_WRITE, Scope.MEMORY_ADMIN)
-        note = db.execute(select(notes).where(notes.c.id == note_id, notes.c.state == NoteState.STORED)).first()
+        note = db.execute(select(notes).where(notes.c.id == note_id, notes.c.state != NoteState.UNSETTLED)).first()
         if note and not note.artifact_id and (note.author == principal.subject or principal.has(Scope.MEMORY_ADMIN)):
             return note
         if note is None or not self._gate.admit(db, principal, [note_id]):

@@ -18,6 +18,16 @@ from sheaf.models import Ack, AckRequest, Delivery, InboxPage, Note, Provenance,
 from sheaf.models.memory import InboxQuery
 
 _CURSOR = re.compile(r"((?:[0-9a-f]{1,15}\.){0,100})([0-9a-f]{32})")
+_HAS_ACKNOWLEDGED = and_(
+    consumers.c.recipient == deliveries.c.recipient,
+    consumers.c.high >= deliveries.c.number,
+    ~exists()
+    .where(holes.c.recipient == consumers.c.recipient, holes.c.consumer == consumers.c.consumer)
+    .where(holes.c.number == deliveries.c.number)
+    .correlate_except(holes),
+)
+# Of a delivery: no consumer of its recipient has acknowledged it.
+IS_OWED = (deliveries.c.reasons != "") & ~exists().where(_HAS_ACKNOWLEDGED).correlate(deliveries)
 
 
 @dataclass(frozen=True)
@@ -32,10 +42,9 @@ def delivery_id(note_id: str, recipient: str) -> str:
 
 
 def acknowledged_by(db: Connection, recipient: str, number: int) -> list[str]:
-    hole = exists().where(
-        holes.c.recipient == recipient, holes.c.consumer == consumers.c.consumer, holes.c.number == number
+    done = select(consumers.c.consumer).where(
+        _HAS_ACKNOWLEDGED, deliveries.c.recipient == recipient, deliveries.c.number == number
     )
-    done = select(consumers.c.consumer).where(consumers.c.recipient == recipient, consumers.c.high >= number, ~hole)
     return list(db.scalars(done.order_by(consumers.c.consumer)))
 
 

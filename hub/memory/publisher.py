@@ -13,8 +13,8 @@ from hub.memory.files import NoteFiles
 from hub.memory.registry import Registry
 from hub.memory.search.follower import Follower
 from ingest.access import Principal
-from ingest.catalog import Catalog, fetch_all
-from ingest.catalog.schema import artifacts, changes, drafts, notes, pages
+from ingest.catalog import Catalog, fetch_all, fetch_one
+from ingest.catalog.schema import artifacts, changes, drafts, jobs, notes, pages
 from ingest.clock import Clock
 from ingest.derivation.jobs import Jobs, load_job
 from ingest.derivation.verdict import Verdict, judge, pages_read
@@ -28,7 +28,7 @@ class Publisher:
     def __init__(
         self,
         catalog: Catalog,
-        jobs: Jobs,
+        book: Jobs,
         files: NoteFiles,
         registry: Registry,
         index: Follower,
@@ -36,19 +36,24 @@ class Publisher:
         clock: Clock,
     ) -> None:
         self._catalog = catalog
-        self._jobs = jobs
+        self._jobs = book
         self._files = files
         self._registry = registry
         self._index = index
         self._bounds = bounds
         self._clock = clock
-        self._locks = Locks()
+        self.locks = Locks()  # by artifact id
 
     def publish(self, job_id: str) -> None:
         """Safe to repeat after a failure at any step."""
         with self._catalog.read() as db:
-            job = load_job(db, job_id)
-        with self._locks.of(job.artifact_id):
+            artifact_id = db.scalar(select(jobs.c.artifact_id).where(jobs.c.id == job_id))
+        with self.locks.of(artifact_id):
+            with self._catalog.read() as db:
+                job = fetch_one(db, JobRecord, select(jobs).where(jobs.c.id == job_id))
+            # It has been erased with its artifact.
+            if job is None:
+                return
             if not job.ended:
                 self._registry.discard((notes.c.artifact_id == job.artifact_id) & (notes.c.job_id == job_id))
                 self._conclude(job)
@@ -56,7 +61,7 @@ class Publisher:
 
     def purge(self, principal: Principal, job_id: str) -> Job:
         job = self._jobs.purge(principal, job_id)
-        with self._locks.of(job.artifact_id):
+        with self.locks.of(job.artifact_id):
             self._discard_unserved(job.artifact_id)
         self._catalog.scrub()
         return job

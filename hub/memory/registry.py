@@ -2,16 +2,17 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, exists, select, tuple_
 
 from hub.memory.files import NoteFiles
 from hub.memory.gate import BY_MANIFEST
+from hub.state import Pin
 from ingest.access import EVERYONE, audience, direct
 from ingest.catalog import Catalog
 from ingest.catalog.changes import ChangeLog
-from ingest.catalog.schema import NoteState, artifacts, deliveries, edges, facets, notes
+from ingest.catalog.schema import NoteState, artifacts, deliveries, edges, facets, holes, mailboxes, notes
 from sheaf.models import Note, NoteType
 
 
@@ -63,7 +64,8 @@ def _recipients(note: Note) -> dict[str, str]:
 
 
 class Registry:
-    def __init__(self, catalog: Catalog, files: NoteFiles, changes: ChangeLog) -> None:
+    def __init__(self, catalog: Catalog, files: NoteFiles, changes: ChangeLog, pin: Pin) -> None:
+        self._pin = pin
         self._catalog = catalog
         self._files = files
         self._changes = changes
@@ -102,21 +104,30 @@ class Registry:
         self._changes.record(db, which)
         db.execute(notes.update().where(which).values(**values))
 
+    def condemn(self, db: Connection, which: ColumnElement[bool]) -> None:
+        """The tombstone. `discard` finishes the work, or else the next start does."""
+        self._changes.record(db, which)
+        of_these = select(notes.c.id).where(which)
+        delivered = select(deliveries.c.recipient, deliveries.c.number).where(deliveries.c.note_id.in_(of_these))
+        db.execute(holes.delete().where(tuple_(holes.c.recipient, holes.c.number).in_(delivered)))
+        db.execute(notes.update().where(which).values(state=NoteState.UNSETTLED))
+
     def discard(self, which: ColumnElement[bool]) -> None:
-        """Remove notes that were never delivered, with their files: tombstone, then file, then row."""
+        """Remove notes with their files: tombstone, then file, then row."""
         with self._catalog.read() as db:
             if not db.scalar(select(exists().where(which))):
                 return
         with self._catalog.write() as db:
-            doomed: Sequence[tuple[str, str]] = db.execute(select(notes.c.id, notes.c.path).where(which)).all()
-            self.update(db, which, state=NoteState.UNSETTLED)
-        for note_id, path in doomed:
-            self._files.remove(self._files.path_of(note_id))
-            # A name that a person has given it may hold a note of their own by now.
-            if path and self._files.id_in(path) == note_id:
-                self._files.remove(path)
+            doomed = db.execute(select(notes.c.id, notes.c.path, notes.c.stamp).where(which)).all()
+            self.condemn(db, which)
+        with self._pin.removing():
+            for note_id, path, stamp in doomed:
+                self._files.remove(self._files.path_of(note_id))
+                # A name that a person has given it may hold another note of theirs by now.
+                if path and (self._files.stamp(path) == (stamp or "") or self._files.id_in(path) == note_id):
+                    self._files.remove(path)
         with self._catalog.write() as db:
-            for note_id, _ in doomed:
+            for note_id, _, _ in doomed:
                 db.execute(notes.delete().where(notes.c.id == note_id))
 
     def recover(self) -> None:
@@ -132,8 +143,13 @@ class Registry:
             if (current := wanted.pop(recipient, "")) != reasons:
                 db.execute(deliveries.update().where(own, deliveries.c.recipient == recipient).values(reasons=current))
         for recipient, reasons in wanted.items():
-            last = db.scalar(select(func.max(deliveries.c.number)).where(deliveries.c.recipient == recipient))
+            mailbox = mailboxes.c.recipient == recipient
+            number = db.scalar(
+                mailboxes.update().where(mailbox).values(last=mailboxes.c.last + 1).returning(mailboxes.c.last)
+            )
+            if number is None:
+                db.execute(mailboxes.insert(), {"recipient": recipient, "last": 1})
             db.execute(
                 deliveries.insert(),
-                {"recipient": recipient, "number": (last or 0) + 1, "note_id": note.id, "reasons": reasons},
+                {"recipient": recipient, "number": number or 1, "note_id": note.id, "reasons": reasons},
             )

@@ -2,21 +2,24 @@
 
 import logging
 import secrets
+import socket
 import time
+from contextlib import suppress
 
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
 from hub.logs import correlation_id, trace_id
-from hub.web import cors, failures, openapi
-from hub.web.routes import access, artifacts, jobs, memory, protocols, tasks, tus, uploads
-from hub.web.routing import HUB, JSON, Route, Routes
+from hub.web import cors, failures, openapi, parsing
+from hub.web.drain import DRAIN, Drain
+from hub.web.routes import access, artifacts, jobs, memory, operations, protocols, tasks, tus, uploads
+from hub.web.routing import HUB, JSON, SUBJECT, Route, Routes
 from hub.wiring import Hub
 
 log = logging.getLogger(__name__)
 
 # Uploads come before artifacts, or `/chunks` and `/raw` would be taken for ids.
-_MODULES = (access, uploads, tus, artifacts, jobs, memory, tasks, protocols)
+_MODULES = (access, uploads, tus, artifacts, jobs, memory, tasks, protocols, operations)
 _own = Routes()
 
 
@@ -29,22 +32,41 @@ def openapi_document() -> web.Response:
 ROUTES: tuple[Route, ...] = (*(route for module in _MODULES for route in module.routes), *_own)
 
 
+def _give_up_on_a_deaf_peer(request: web.Request) -> None:
+    """Else a client that stops reading its reply would hold the connection for ever."""
+    if hasattr(socket, "TCP_USER_TIMEOUT") and (connection := request.get_extra_info("socket")):
+        with suppress(OSError):
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(parsing.SILENCE_SECONDS * 1000))
+
+
+def _record(request: web.Request, status: int, code: str | None, seconds: float) -> None:
+    meters, resource = request.app[HUB].meters, request.match_info.route.resource
+    # The route's pattern and not the URL, which holds queries and tickets.
+    method, route = (request.method, resource.canonical) if resource else ("", "none")
+    meters.latency.labels(method, route).observe(seconds)
+    meters.received.inc(request.content.total_bytes)
+    if code:
+        meters.refusals.labels(code).inc()
+    fields = {"status": status, "code": code, "subject": request.get(SUBJECT), "ms": round(seconds * 1000, 1)}
+    log.log(logging.INFO if code else logging.DEBUG, "%s %s", method, route, extra={"fields": fields})
+
+
 @web.middleware
 async def _every_request(request: web.Request, handler: Handler) -> web.StreamResponse:
     trace_id.set(secrets.token_hex(16))
-    correlation_id.set("")
-    began = time.perf_counter()
+    correlation_id.set(request.headers.get("X-Request-Id", "")[:100])
+    began, code = time.perf_counter(), None
+    _give_up_on_a_deaf_peer(request)
     try:
-        response = await handler(request)
-    except Exception as error:
-        if request.writer.output_size:
+        with request.app[DRAIN].admitting():
+            response = await handler(request)
+    except Exception as cause:
+        error = failures.explain(cause)
+        response, code = failures.envelope(error), error.code
+        if request.writer.output_size and request.transport:
             # Too late for an envelope. The connection is broken off, so that no one takes a part for the whole.
-            raise
-        response = failures.envelope(failures.explain(error))
-    resource = request.match_info.route.resource
-    # The route's pattern and not the URL, which holds queries.
-    route = resource.canonical if resource else "(no route)"
-    log.debug("%s %s %d %.1f ms", request.method, route, response.status, (time.perf_counter() - began) * 1000)
+            request.transport.abort()
+    _record(request, response.status, code, time.perf_counter() - began)
     return response
 
 
@@ -62,7 +84,7 @@ async def _answer_later(request: web.Request) -> None:
 
 def make_app(hub: Hub) -> web.Application:
     app = web.Application(middlewares=[_every_request, cors.preflight])
-    app[HUB] = hub
+    app[HUB], app[DRAIN] = hub, Drain()
     app.on_response_prepare.extend([_add_headers, cors.add_headers, tus.add_headers])
     protocols.attach(app)
     methods = {(route.method, route.path) for route in ROUTES}

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import codecs
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -19,6 +20,7 @@ M = TypeVar("M", bound=BaseModel)
 MAX_JSON_BYTES = 1 << 20
 MAX_JSON_DEPTH = 64
 SILENCE_SECONDS = 60
+_SLOWEST_RATE = 1000  # bytes a second
 # The last two are what clients send when nobody has chosen a type, as `curl -d` does.
 _JSON_TYPES = ("application/json", "+json", "application/octet-stream", "application/x-www-form-urlencoded")
 
@@ -45,18 +47,22 @@ async def stream(request: web.Request) -> AsyncIterator[bytes]:
     if request.version == HttpVersion11 and request.headers.get(hdrs.EXPECT, "").lower() == "100-continue":
         await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         request.writer.output_size = 0
+    # Waiting uses the allowance up and bytes give it back, so a trickle ends as silence does.
+    allowance: float = SILENCE_SECONDS
     while True:
+        began = time.monotonic()
         try:
-            async with asyncio.timeout(SILENCE_SECONDS):
+            async with asyncio.timeout(allowance):
                 piece = await request.content.readany()
         except TimeoutError:
             raise SheafError(
-                ErrorCode.REQUEST_TIMEOUT, f"Nothing of the body arrived for {SILENCE_SECONDS} s. Send it again."
+                ErrorCode.REQUEST_TIMEOUT, "The body stopped, or came too slowly. Send it again."
             ) from None
         except (ConnectionError, HttpProcessingError, web.RequestPayloadError):
             raise SheafError(ErrorCode.INVALID_REQUEST, "The body broke off. Send it again.", retryable=True) from None
         if not piece:
             return
+        allowance = min(allowance - (time.monotonic() - began) + len(piece) / _SLOWEST_RATE, SILENCE_SECONDS)
         yield piece
 
 

@@ -7,6 +7,7 @@ Its parameters are filled by name: `hub`; `caller` (without it the route needs n
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Generic, TypeVar, get_type_hints
 
 from aiohttp import hdrs, web
@@ -22,6 +23,7 @@ M = TypeVar("M", bound=BaseModel)
 H = TypeVar("H", bound=Callable[..., Any])
 
 HUB = web.AppKey("hub", Hub)
+SUBJECT = web.RequestKey("subject", str)
 BYTES, JSON, EVENTS = "application/octet-stream", "application/json", "text/event-stream"
 
 
@@ -46,7 +48,12 @@ async def _authenticate(request: web.Request) -> Principal:
     scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise SheafError(ErrorCode.AUTH_REQUIRED, "Send a token, as `Authorization: Bearer <token>`.")
-    return await offload(request.app[HUB].tokens.authenticate, token.strip())
+    try:
+        return await offload(request.app[HUB].tokens.authenticate, token.strip())
+    except SheafError:
+        # A sound token is never turned away for another's guesses, since a proxy gives all callers one address.
+        request.app[HUB].failed_logins.count(request.remote or "")
+        raise
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +64,8 @@ class Route:
     statuses: tuple[int, ...]
     # Whether a request counts towards its principal's rate limit.
     counted: bool
+    # Whether it frees room or takes access away, and so must work on a full disk.
+    urgent: bool
     hints: dict[str, Any]
     # For OpenAPI, the media types of what the handler reads from `request`, and of what it writes by itself.
     reads: str | None
@@ -67,6 +76,7 @@ class Route:
         given: dict[str, Any] = {"hub": hub, "request": request}
         if "caller" in self.hints:
             given["caller"] = await _authenticate(request)
+            request[SUBJECT] = given["caller"].subject
             if self.counted:
                 hub.rates.count(given["caller"].subject)
         for name, text in request.match_info.items():
@@ -80,7 +90,8 @@ class Route:
         arguments = {name: value for name, value in given.items() if name in self.hints}
         if inspect.iscoroutinefunction(self.handler):
             return self._render(await self.handler(**arguments))
-        return await offload(lambda: self._render(self.handler(**arguments)))
+        call = partial(self.handler, **arguments)
+        return await offload(lambda: self._render(hub.space.even_if_full(call) if self.urgent else call()))
 
     def _render(self, result: object) -> web.StreamResponse:
         match result:
@@ -114,12 +125,15 @@ class Routes:
         *paths: str,
         statuses: tuple[int, ...] = (200,),
         counted: bool = True,
+        urgent: bool = False,
         reads: str | None = None,
         writes: str | None = None,
     ) -> Callable[[H], H]:
         def register(handler: H) -> H:
             hints = get_type_hints(handler)
-            self._routes += [Route(method, path, handler, statuses, counted, hints, reads, writes) for path in paths]
+            self._routes += [
+                Route(method, path, handler, statuses, counted, urgent, hints, reads, writes) for path in paths
+            ]
             return handler
 
         return register

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Executable, create_engine, event, select
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DatabaseError, OperationalError
 
 from ingest.catalog.migrations import migrate
 from ingest.catalog.schema import facts
+from sheaf.errors import ErrorCode, SheafError
 
 R = TypeVar("R")
 
@@ -47,7 +48,7 @@ def _configure(connection: sqlite3.Connection, _: Any) -> None:
 
 
 class Catalog:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, may_migrate: bool = True) -> None:
         # Values stay out of error messages, and so out of the log: they hold text and names.
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
@@ -60,8 +61,12 @@ class Catalog:
         event.listen(self._engine, "connect", _configure)
         # SQLite makes a second writer poll and sleep. A lock hands over at once.
         self._writer = threading.Lock()
-        with self.write() as db:
-            migrate(db)
+        try:
+            with self.write() as db:
+                migrate(db, may_migrate)
+        except DatabaseError as error:
+            message = f"The catalog cannot be opened: {error.orig}. If it is damaged, restore a backup."
+            raise SheafError(ErrorCode.INTERNAL_ERROR, message) from None
 
     def close(self) -> None:
         self._engine.dispose()

@@ -111,6 +111,24 @@ artifacts = Table(
     Column("job_id", Text),  # the latest job
     Column("served_job_id", Text),  # the job whose text is served
     Index(None, "sha256", "owner"),
+    Index(None, "owner", "size"),
+    Index(None, "created_at", "id"),
+)
+
+# Blobs whose bytes were found not to be their digest, each with the file that was read.
+damaged = Table("damaged", metadata, _key("sha256"), _required("inode"))
+# The intent to remove a blob, unless it is wanted again by then.
+condemned = Table("condemned", metadata, _key("sha256"))
+
+audit = Table(
+    "audit",
+    metadata,
+    _key("id"),
+    _required("created_at", Moment),
+    _required("actor"),
+    _required("action"),
+    _required("target"),
+    _required("details", JSON),
     Index(None, "created_at", "id"),
 )
 
@@ -266,12 +284,13 @@ edges = Table(
 )
 
 # Each recipient's deliveries are numbered from 1, and a number is never used again.
+mailboxes = Table("mailboxes", metadata, _key("recipient"), _required("last", BigInteger))
 deliveries = Table(
     "deliveries",
     metadata,
     _key("recipient"),
     _key("number", BigInteger),
-    _required("note_id", Text, ForeignKey("notes.id")),
+    _required("note_id", Text, _owned_by("notes.id")),
     _required("reasons"),  # joined by spaces; empty if an edit has taken the recipient out
     Index(None, "note_id", "recipient", unique=True),
     sqlite_with_rowid=False,

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, exists, select
 
 from ingest.access import Principal, may_read_artifact, not_found
-from ingest.catalog import Catalog, after_commit, fetch_all, fetch_one, new_id
+from ingest.catalog import Catalog, after_commit, audit, fetch_all, fetch_one, new_id
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import artifacts, drafts, jobs, units
 from ingest.clock import Clock
@@ -104,6 +104,7 @@ class Jobs:
                 self.end(db, purged, JobStatus.PURGED, message="The text was purged.", title=None)
             if served:
                 self.serve(db, artifact.id, None)
+            audit.record(db, self._clock(), principal.subject, "job.purge", job_id, artifactId=artifact.id)
             return self._describe(db, load_job(db, job_id))
 
     # Inside the caller's transaction. These check no access.

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ingest.blobs import Blobs
 from ingest.derivation.jobs import Jobs
 from ingest.derivation.queue import Claim, Queue
-from ingest.threads import offload, persist
+from ingest.threads import offload, persist, wait_at_most
 from workers.document import Bounds
 from workers.pool import Pool
 from workers.protocol import Assignment, Outcome
@@ -16,12 +16,21 @@ from workers.sandbox import Sandbox
 log = logging.getLogger(__name__)
 
 _LOOK_FOR_OCR_SECONDS = 5
+_IDLE_SECONDS = 300
 
 
 class Scheduler:
     def __init__(
-        self, queue: Queue, jobs: Jobs, pool: Pool, blobs: Blobs, bounds: Bounds, publish: Callable[[str], None]
+        self,
+        queue: Queue,
+        jobs: Jobs,
+        pool: Pool,
+        blobs: Blobs,
+        bounds: Bounds,
+        publish: Callable[[str], None],
+        observe: Callable[[Outcome], None],
     ) -> None:
+        self._observe = observe
         self._queue = queue
         self._jobs = jobs
         self._pool = pool
@@ -43,11 +52,14 @@ class Scheduler:
     async def _work(self, sandbox: Sandbox, tasks: asyncio.TaskGroup) -> None:
         try:
             while True:
-                await persist("start a worker process", sandbox.start)
+                await persist("start a worker process", lambda: sandbox.start(self._pool.tools))
                 with self._jobs.queued.listen() as queued:
                     claim = await persist("claim a unit", lambda: offload(self._queue.claim))
                     if claim is None:
-                        await queued.wait()
+                        await wait_at_most(queued, _IDLE_SECONDS)
+                        # It still has its last document open, which may have been erased, and memory to give back.
+                        if sandbox.assignments and not queued.is_set():
+                            await sandbox.stop()
                         continue
                 if await self._attempt(sandbox, claim):
                     tasks.create_task(self._conclude(claim.job_id))
@@ -55,9 +67,10 @@ class Scheduler:
             await sandbox.stop()
 
     async def _attempt(self, sandbox: Sandbox, claim: Claim) -> bool:
-        outcome = await self._until_job_ends(sandbox, claim)
+        outcome = await persist("hand a unit to a worker", lambda: self._until_job_ends(sandbox, claim))
         if outcome is None:
             return False
+        self._observe(outcome)
         if outcome.crash:
             log.warning("%s in %s at page %d", outcome.crash, claim.job_id, claim.first + len(outcome.readings))
         return await persist("keep a unit's pages", lambda: offload(self._queue.finish, claim, outcome))
@@ -73,6 +86,7 @@ class Scheduler:
             bounds=self._bounds,
         )
         with self._jobs.ended.listen(claim.job_id) as ended:
+            await sandbox.start(self._pool.tools)
             async with asyncio.TaskGroup() as race:
                 running, canceled = race.create_task(sandbox.run(work)), race.create_task(ended.wait())
                 await asyncio.wait([running, canceled], return_when=asyncio.FIRST_COMPLETED)

@@ -23,7 +23,9 @@ async def in_one_piece(data: bytes) -> AsyncIterator[bytes]:
     yield data
 
 
-async def _pour(body: AsyncIterator[bytes], sink: Sink, check_size: Callable[[int], None]) -> list[bytes]:
+async def _pour(
+    body: AsyncIterator[bytes], sink: Sink, check_size: Callable[[int], None], write: Callable[[list[bytes]], None]
+) -> list[bytes]:
     """Write the body as it comes. Its tail is returned, to be written in the same thread hop as the sync."""
     pieces: list[bytes] = []
     received = 0
@@ -32,7 +34,7 @@ async def _pour(body: AsyncIterator[bytes], sink: Sink, check_size: Callable[[in
         check_size(received)
         pieces.append(piece)
         if received - sink.size >= BUFFER_BYTES:
-            await offload(sink.write, pieces)
+            await offload(write, pieces)
             pieces = []
     return pieces
 
@@ -89,7 +91,7 @@ class Intake:
             # An acknowledged chunk is never written again. A repeat is only hashed.
             with closing(Sink(None if slot.sha256 else self._staging.path(upload_id), slot.offset)) as sink:
                 try:
-                    await offload(finish, await _pour(turn.guard(body), sink, check_size))
+                    await offload(finish, await _pour(turn.guard(body), sink, check_size, sink.write))
                 except FileNotFoundError:
                     # The upload was canceled or expired meanwhile, and asking again says which.
                     await offload(self._uploads.slot, principal, upload_id, index)
@@ -108,6 +110,11 @@ class Intake:
         self._uploads.admit(principal, fields, length or 0)
         upload_id = new_id("upl")
 
+        def write(pieces: list[bytes]) -> None:
+            if length is None:
+                self._uploads.reserve_whole(principal, upload_id, sink.size + sum(map(len, pieces)))
+            sink.write(pieces)
+
         def finish(tail: list[bytes]) -> Landing:
             sink.write(tail)
             _verify(sink, digest)
@@ -116,8 +123,9 @@ class Intake:
 
         with closing(Sink(self._staging.path(upload_id))) as sink:
             try:
+                await offload(self._uploads.reserve_whole, principal, upload_id, length or 0)
                 await offload(self._staging.create, upload_id)
-                tail = await _pour(body, sink, lambda received: self._uploads.admit(principal, fields, received))
+                tail = await _pour(body, sink, lambda received: self._uploads.admit(principal, fields, received), write)
                 return await offload(finish, tail)
             except BaseException:
                 await offload(self._uploads.abandon, upload_id)

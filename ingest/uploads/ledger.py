@@ -20,6 +20,7 @@ from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import artifacts, chunks, uploads
 from ingest.clock import Clock
 from ingest.media import identify
+from ingest.space import Space
 from ingest.uploads.record import UploadRecord, encode_fields
 from ingest.uploads.staging import Staging
 from sheaf.errors import ErrorCode, SheafError
@@ -55,8 +56,16 @@ class Landing:
 
 class Uploads:
     def __init__(
-        self, catalog: Catalog, staging: Staging, blobs: Blobs, store: Artifacts, limits: UploadLimits, clock: Clock
+        self,
+        catalog: Catalog,
+        staging: Staging,
+        blobs: Blobs,
+        store: Artifacts,
+        space: Space,
+        limits: UploadLimits,
+        clock: Clock,
     ) -> None:
+        self._space = space
         self.limits = limits
         self._catalog = catalog
         self._staging = staging
@@ -92,6 +101,7 @@ class Uploads:
             with self._catalog.write() as db:
                 if memo is None and (earlier := self._already_held(db, upload) or self._already_begun(db, upload)):
                     return self._describe(db, earlier), False
+                self._space.reserve(db, upload.id, upload.owner, upload.size)
                 self._staging.create(upload.id)
                 db.execute(uploads.insert(), asdict(upload))
                 return self._describe(db, upload), True
@@ -185,6 +195,11 @@ class Uploads:
                 raise not_found("artifact")
             return Commit(upload_id=upload_id, artifact=self._artifacts.manifest(db, artifact_id), replayed=True)
 
+    def reserve_whole(self, principal: Principal, upload_id: str, size: int) -> None:
+        """For an upload that comes in one piece. It may be called again with more, and holds until it lands."""
+        with self._catalog.write() as db:
+            self._space.reserve(db, upload_id, principal.subject, size, streaming=True)
+
     def land_whole(
         self, principal: Principal, upload_id: str, fields: ArtifactFields, size: int, digest: str, verified: bool
     ) -> Landing:
@@ -193,11 +208,14 @@ class Uploads:
         upload = replace(upload, sealed=True, verified=verified)
         with self._staging.running_hash(upload_id).lock:
             with self._catalog.write() as db:
+                self._space.reserve(db, upload_id, principal.subject, size)
                 db.execute(uploads.insert(), asdict(upload))
+            self._space.release(upload_id)
             return self._land(upload)
 
     def abandon(self, upload_id: str) -> None:
         """Drop a staged file that was meant for `land_whole`, unless it got far enough to be finished."""
+        self._space.release(upload_id)
         with self._catalog.read() as db:
             if not db.scalar(select(1).where(uploads.c.id == upload_id, _IS_PENDING)):
                 self._staging.remove(upload_id)
@@ -279,6 +297,7 @@ class Uploads:
         media = identify(staged, fields.media_type, fields.filename)
         self._blobs.adopt(staged, upload.sha256)
         with self._catalog.write() as db:
+            self._blobs.note_condition(db, upload.sha256, None)
             twin = self._artifacts.find_twin(db, upload.owner, upload.sha256, fields)
             artifact = twin or self._artifacts.create(
                 db, upload.owner, upload.sha256, upload.size, media, fields, upload.verified
@@ -293,7 +312,7 @@ class Uploads:
         """Complete the upload at once if its owner has the artifact. Other owners' bytes never count."""
         fields = upload.artifact_fields
         twin = self._artifacts.find_twin(db, upload.owner, upload.sha256, fields) if upload.sha256 else None
-        if twin is None or twin.size != upload.size or not self._blobs.looks_whole(twin.sha256, twin.size):
+        if twin is None or twin.size != upload.size or not self._blobs.looks_whole(db, twin.sha256, twin.size):
             return None
         self._artifacts.receive(db, twin, fields, verified=True)
         completed = replace(upload, status=UploadStatus.COMPLETED, artifact_id=twin.id)

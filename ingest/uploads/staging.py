@@ -88,6 +88,13 @@ class Staging:
         self.path(upload_id).touch(mode=0o600, exist_ok=False)
         disk.sync_folder(self._folder)
 
+    def occupied(self, upload_id: str) -> int:
+        """The bytes that the file takes on disk. Its missing chunks take none."""
+        try:
+            return self.path(upload_id).stat().st_blocks * 512
+        except FileNotFoundError:
+            return 0
+
     def running_hash(self, upload_id: str) -> RunningHash:
         return self._hashes.setdefault(upload_id, RunningHash(self.path(upload_id)))
 

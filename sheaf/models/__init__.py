@@ -61,6 +61,7 @@ from sheaf.models.notes import (
     Relation,
     SearchResults,
 )
+from sheaf.models.operations import Audit, AuditEntry, Diagnostics, GcReport, GcRequest, Trash, TrashItem, WorkerStatus
 from sheaf.models.tasks import (
     Agent,
     AgentCard,
@@ -85,6 +86,8 @@ __all__ = [
     "AgentList",
     "ArtifactFields",
     "ArtifactList",
+    "Audit",
+    "AuditEntry",
     "Caller",
     "Capabilities",
     "ChunkReceipt",
@@ -94,6 +97,7 @@ __all__ = [
     "DeliveryFact",
     "DeriveOptions",
     "DeriveRequest",
+    "Diagnostics",
     "Edge",
     "ErrorDetail",
     "ErrorReply",
@@ -101,6 +105,8 @@ __all__ = [
     "EventReceipt",
     "EventRequest",
     "Facts",
+    "GcReport",
+    "GcRequest",
     "Graph",
     "Health",
     "Hit",
@@ -144,6 +150,8 @@ __all__ = [
     "Token",
     "TokenList",
     "TokenRequest",
+    "Trash",
+    "TrashItem",
     "Upload",
     "UploadList",
     "UploadRequest",
@@ -151,4 +159,5 @@ __all__ = [
     "Wakeup",
     "WakeupItem",
     "WakeupSection",
+    "WorkerStatus",
 ]

@@ -9,7 +9,7 @@ import pytest
 
 from sheaf import Client, SheafError
 from sheaf.models import NoteRequest
-from tests.support.hubs import eventually
+from tests.support.hubs import eventually, findings
 
 NOTE = NoteRequest(type="note", title="Quince", body="A quince.", visibility="direct:agent.beta")
 
@@ -53,6 +53,7 @@ async def test_no_kill_loses_or_doubles_anything(hub_process, tmp_path, work):
             notes.append(result[1])
             assert sorted(hit.id for hit in (await client.search("quince", limit=100)).items) == sorted(notes)
         await eventually(nothing_is_left_over)
+        assert findings(hub_process.state) == []
         if acknowledged:
             break
     assert number > 4

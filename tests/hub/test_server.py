@@ -18,6 +18,24 @@ def test_a_hub_keeps_its_state_private_and_stops_in_good_order(hub_process):
     assert "Traceback" not in hub_process.log.read_text()
 
 
+def test_sigterm_lets_an_upload_that_is_under_way_finish(hub_process):
+    def refuses_newcomers():
+        with socket.socket() as newcomer:
+            return newcomer.connect_ex(address) != 0
+
+    address = ("127.0.0.1", int(hub_process.start().url.rpartition(":")[2]))
+    token = (hub_process.state / "operator.token").read_text().strip()
+    with socket.create_connection(address) as sender:
+        sender.sendall(f"PUT /v1/artifacts/raw HTTP/1.1\r\nHost: hub\r\nAuthorization: Bearer {token}\r\n".encode())
+        sender.sendall(b"Content-Length: 8\r\n\r\nhalf")
+        until(lambda: any((hub_process.state / "staging").iterdir()))
+        hub_process.process.terminate()
+        until(refuses_newcomers)
+        sender.sendall(b"done")
+        assert b" 201 " in sender.recv(100)
+    assert hub_process.process.wait(60) == 0
+
+
 def test_no_worker_outlives_a_killed_hub(hub_process):
     workers = until(hub_process.start().workers)
     hub_process.stop(kill=True)

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+from tests.support.hubs import Agent
+
 
 async def test_a_token_is_kept_only_as_a_hash_and_revoked_at_once(idle_hub):
     token = idle_hub.alpha.token
@@ -37,3 +39,10 @@ async def test_the_rate_limit_is_for_each_principal_and_spares_chunks(start_hub)
     assert [reply.status for reply in replies] == [200, 200, 200, 200, 429]
     assert 0 < int(replies[-1].headers["Retry-After"]) <= 3600 and replies[-1].json["error"]["retryable"]
     assert (await hub.beta.send("GET", "/v1/artifacts")).status == 200
+
+
+async def test_wrong_tokens_are_limited_without_locking_others_out(start_hub):
+    hub = await start_hub(failed_auth_limit="3/hour")
+    guesses = [await Agent(hub, f"sheaf_{number}").send("GET", "/v1/artifacts") for number in range(4)]
+    assert [reply.status for reply in guesses] == [401, 401, 401, 429] and "Retry-After" in guesses[-1].headers
+    assert (await hub.alpha.send("GET", "/v1/artifacts")).status == 200

@@ -43,6 +43,42 @@ async def test_a_bad_page_costs_only_itself(start_hub, caplog, line, code):
     assert "secret-words" not in caplog.text + job["message"]
 
 
+async def test_bad_parsers_among_healthy_documents_stop_none_and_leave_no_child(start_hub):
+    before = set(psutil.Process().children())
+    hub = await start_hub(workers=2, scripted=True, page_seconds=2)
+    bad = {"hang": "TIMEOUT", "devour": "MEMORY_LIMIT", "exit": "WORKER_CRASHED", "babble {noise": None}
+    queued = []
+    for number, line in enumerate(bad):
+        queued += [await hub.alpha.upload(script(text)) for text in (line, f"say quince {number}")]
+    jobs = [await hub.alpha.finish(manifest["derivation"]) for manifest in queued]
+    assert [job["errorCode"] for job in jobs[::2]] == list(bad.values())
+    assert len(await hub.alpha.search("quince")) == 4
+    metrics = (await hub.operator.send("GET", "/metrics")).body.decode()
+    for code, tries in (("TIMEOUT", 2), ("MEMORY_LIMIT", 2), ("WORKER_CRASHED", 3)):
+        assert f'sheaf_reading_failures_total{{code="{code}"}} {tries}.0' in metrics
+    await hub.stop()
+    assert set(psutil.Process().children()) <= before
+
+
+async def test_a_worker_reaches_no_file_but_its_document_and_no_port(start_hub, tmp_path):
+    hub = await start_hub(workers=1, scripted=True, confine_workers=True)
+    other = await hub.beta.upload("say another's secret", derive=False)
+    (tmp_path / "outside").write_text("Not for a worker.")
+    attempts = {
+        f"read {hub.state / 'operator.token'}": "files",
+        f"read {next((hub.state / 'blobs').rglob(other['sha256']))}": "files",
+        f"read {tmp_path / 'outside'}": "files",
+        f"write {tmp_path / 'outside'}": "files",
+        "write-source": "files",
+        f"connect {hub.url.rpartition(':')[2]}": "tcp",
+        "write own-temporary-file": None,
+    }
+    answers = await hub.alpha.texts(await hub.alpha.ingest(script(*attempts)))
+    # What the hub says is in force must be so, whatever this kernel offers.
+    (worker,) = (await hub.operator.get("/v1/operations/diagnostics"))["workers"]
+    assert answers == ["denied" if wall in worker["confined"] else "allowed" for wall in attempts.values()]
+
+
 async def test_a_page_that_crashes_once_is_tried_again(hub, tmp_path):
     job = await hub.alpha.ingest(script("say one", f"crash-once {tmp_path}/marker", "babble not json"))
     assert (job["status"], await hub.alpha.texts(job)) == ("completed", ["one", "survived", "quiet"])

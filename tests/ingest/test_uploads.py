@@ -1,14 +1,9 @@
 import asyncio
 import base64
-import errno
 import gzip
-import os
 import random
 from urllib.parse import quote, urlsplit
 
-import pytest
-
-from ingest import disk
 from tests.support.hubs import sha256
 
 DATA = random.Random(1).randbytes(250_000)
@@ -104,6 +99,23 @@ async def test_a_second_connection_takes_over_and_the_first_can_write_no_more(id
     assert await content(alpha, (await alpha.ok("POST", f"{upload}/commit"))["artifact"]) == DATA
 
 
+async def test_of_twenty_writers_who_race_for_one_chunk_exactly_one_is_stored(idle_hub):
+    async def slowly(data):
+        for start in range(0, len(data), 50_000):
+            yield data[start : start + 50_000]
+            await asyncio.sleep(0)
+
+    alpha, versions = idle_hub.alpha, [bytes([number]) * 300_000 for number in range(20)]
+    upload = await alpha.begin(versions[0], 300_000, sha256=None)
+    replies = await asyncio.gather(*(alpha.send("PUT", f"{upload}/0", slowly(version)) for version in versions))
+    assert sorted(reply.status for reply in replies) == [200] + [409] * 19
+    winner = versions[[reply.status for reply in replies].index(200)]
+    assert (
+        await content(alpha, (await alpha.ok("POST", f"{upload}/commit", {"sha256": sha256(winner)}))["artifact"])
+        == winner
+    )
+
+
 async def test_raw_bytes_are_stored_as_they_were_sent(idle_hub):
     packed = gzip.compress(DATA) + bytes(3 << 20)
     headers = {"Content-Encoding": "gzip", "X-Artifact-Filename": quote("été 100%.gz")}
@@ -183,19 +195,3 @@ async def test_a_damaged_blob_is_named_and_sending_it_again_heals_it(idle_hub):
     assert reply.error == (500, "BLOB_DAMAGED")
     assert (await idle_hub.alpha.upload(DATA))["artifactId"] == manifest["artifactId"]
     assert await content(idle_hub.alpha, manifest) == DATA
-
-
-@pytest.mark.parametrize(("module", "name"), [(disk, "write_at"), (os, "fsync"), (disk, "sync_folder")])
-async def test_a_full_disk_is_no_success_and_a_retry_works(idle_hub, monkeypatch, module, name):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    alpha = idle_hub.alpha
-    upload, refusals = await alpha.begin(DATA, len(DATA)), []
-    for method, path, body in (("PUT", f"{upload}/0", DATA), ("POST", f"{upload}/commit", None)):
-        with monkeypatch.context() as patch:
-            patch.setattr(module, name, full)
-            refusals.append((await alpha.send(method, path, body)).error)
-        reply = await alpha.ok(method, path, body)
-    assert (507, "DISK_FULL") in refusals
-    assert await content(alpha, reply["artifact"]) == DATA

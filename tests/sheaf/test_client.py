@@ -109,7 +109,7 @@ async def test_a_rotten_download_is_not_saved(idle_hub, file, tmp_path):
     async with idle_hub.alpha.client() as client:
         manifest = await client.upload(file)
         next((idle_hub.state / "blobs").rglob(manifest.sha256)).write_bytes(DATA[::-1])
-        with pytest.raises(SheafError, match="do not match"):
+        with pytest.raises(SheafError, match="damaged"):
             await client.download(manifest.artifact_id, file)
     assert (file.read_bytes(), sorted(path.name for path in tmp_path.iterdir())) == (DATA, ["data.bin", "state"])
 

@@ -4,14 +4,18 @@ import asyncio
 import hashlib
 import json
 import uuid
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import aiohttp
 
+from hub.operations.check import Check
 from hub.server import listening
 from hub.settings import Settings
+from hub.state import State
 from hub.wiring import open_hub
+from ingest.catalog import Catalog
 from sheaf import Client
 
 
@@ -24,6 +28,17 @@ async def eventually(condition, seconds=60):
         while not (result := await condition()):
             await asyncio.sleep(0.05)
     return result
+
+
+def findings(folder, deep=True):
+    """What `sheaf check` would name."""
+    state = State(folder)
+    with closing(Catalog(state.catalog)) as catalog:
+        return [(found.problem, found.kind, found.name) for found in Check(state, catalog, deep).run()]
+
+
+def files_holding(folder, word):
+    return [path.name for path in folder.rglob("*") if path.is_file() and word in path.read_bytes()]
 
 
 class Clock:
@@ -192,7 +207,10 @@ class TestHub:
 
     async def _run(self, started):
         settings = dict(self._settings)
-        module = "tests.support.scripted_child" if settings.pop("scripted", False) else "workers.child"
+        scripted = settings.pop("scripted", False)
+        module = "tests.support.scripted_child" if scripted else "workers.child"
+        # Scripts signal to their tests through files.
+        settings.setdefault("confine_workers", not scripted)
         with open_hub(Settings(state=self.state, **settings), self.clock, module) as self.parts:
             async with listening(self.parts) as self.url:
                 started.set_result(None)

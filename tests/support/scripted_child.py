@@ -5,6 +5,7 @@ Each line of a text file is a page: a verb, and its argument. A line that begins
 
 import os
 import signal
+import socket
 import time
 from pathlib import Path
 
@@ -28,7 +29,20 @@ def _crash(_=""):
     os.kill(os.getpid(), signal.SIGSEGV)
 
 
+def _denied(action):
+    try:
+        action()
+    except PermissionError:
+        return "denied"
+    return "allowed"
+
+
 VERBS = {
+    "read": lambda path: _denied(Path(path).read_bytes),
+    "write": lambda path: _denied(lambda: Path(path).write_text("changed")),
+    "write-source": lambda _: _denied(lambda: next(Path("../sources").iterdir()).write_text("changed")),
+    "connect": lambda port: _denied(lambda: socket.create_connection(("127.0.0.1", int(port))).close()),
+    "exit": lambda _: os._exit(0),
     "say": lambda text: text,
     "repeat": lambda count: "é" * int(count),
     "crash": _crash,

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -78,25 +78,26 @@ class Follower:
             with self._catalog.read() as db:
                 if not self._index.is_open():
                     last = db.scalar(select(func.max(changes.c.seq))) or 0
-                    self.caught_up, self._position = False, (0, frozenset())
-                    self._position = (self._index.open(self._catalog_id, last), frozenset())
-                most_notes, most_text = self._index.batch
+                    was_whole, self.caught_up = self.caught_up, False
+                    cursor = self._index.open(self._catalog_id, last)
+                    # After a failed write, as on a full disk, it still has all that it had.
+                    self.caught_up = was_whole and cursor >= self._position[0]
+                    self._position = (cursor, frozenset())
                 waiting = select(changes.c.note_id, changes.c.seq).where(self.pending(), *which).order_by(changes.c.seq)
-                due: dict[str, int] = dict(db.execute(waiting.limit(most_notes)).all())
-                taken: dict[str, int] = {}
-                documents: list[Document] = []
-                for note_id, made in self._documents(db, list(due)):
-                    taken[note_id] = due[note_id]
-                    documents += made
-                    most_text -= sum(len(document.text) for document in made)
-                    if most_text <= 0:
-                        break
-                if taken:
-                    self._index.replace(taken, documents)
-                    self._note_progress(db, taken.values())
+                due: dict[str, int] = dict(db.execute(waiting.limit(self._index.batch[0])).all())
+                if due:
+                    self._note_progress(db, [due[note_id] for note_id in self._take(db, list(due))])
                 elif not which:
                     self.caught_up = True
-            return bool(taken)
+            return bool(due)
+
+    def rewrite(self, chosen: Callable[[], list[str]]) -> None:
+        """Index these notes again as they are, a batch at a time."""
+        self.step()
+        due = chosen()
+        while due:
+            with self._turn(), self._catalog.read() as db:
+                del due[: len(self._take(db, due[: self._index.batch[0]]))]
 
     def close(self) -> None:
         with self._lock:
@@ -111,6 +112,18 @@ class Follower:
             yield
         finally:
             self._lock.release()
+
+    def _take(self, db: Connection, note_ids: list[str]) -> list[str]:
+        """As many of the first notes as make a batch."""
+        taken, documents, room = [], list[Document](), self._index.batch[1]
+        for note_id, made in self._documents(db, note_ids):
+            taken.append(note_id)
+            documents += made
+            room -= sum(len(document.text) for document in made)
+            if room <= 0:
+                break
+        self._index.replace(taken, documents)
+        return taken
 
     def _documents(self, db: Connection, note_ids: list[str]) -> Iterator[tuple[str, list[Document]]]:
         entries = live_entries(db, note_ids) if note_ids else {}

@@ -4,6 +4,7 @@ import json
 import logging
 import shutil
 import zlib
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from mmap import ACCESS_READ, mmap
@@ -21,6 +22,7 @@ from ingest import disk
 log = logging.getLogger(__name__)
 
 FORMAT = 1
+_MARKER_FILE = "sheaf.json"
 _BLOCK = 1 << 20
 # Added to a score by an identifier. BM25 gives a term 30 at the very most, and a query has 2,000 characters.
 _EXACT = 50_000.0
@@ -77,12 +79,26 @@ def _is_sound(folder: Path) -> bool:
     return True
 
 
+def _entries(searcher: tantivy.Searcher) -> list[tantivy.DocAddress]:
+    return [address for _, address in searcher.search(Query.all_query(), searcher.num_docs + 1, count=False).hits]
+
+
+def inventory(folder: Path, catalog_id: str | None) -> tuple[int, set[str]] | None:
+    """An index's cursor and its notes, without opening it for writing. None if it is of no use."""
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        marker = _Marker.model_validate_json((folder / _MARKER_FILE).read_bytes())
+        if (marker.format, marker.catalog) == (FORMAT, catalog_id) and _is_sound(folder):
+            searcher = tantivy.Index.open(str(folder)).searcher()
+            return marker.cursor, {searcher.doc(address)["note"][0] for address in _entries(searcher)}
+    return None
+
+
 class KeywordIndex:
     batch = (500, 200_000)
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._marker_file = folder / "sheaf.json"
+        self._marker_file = folder / _MARKER_FILE
         self._catalog_id = ""
         self._index: tantivy.Index | None = None
         self._writer: tantivy.IndexWriter | None = None
@@ -146,6 +162,25 @@ class KeywordIndex:
             if len(hits) < step:
                 return
             offset, step = offset + step, min(step * 4, 5000)
+
+    def beside_deleted(self) -> list[str]:
+        """The notes that share a segment with deleted entries, whose terms stay on disk until those notes move out."""
+        assert self._index
+        # A merge changes the segments by itself, so they are read until two readings agree.
+        while True:
+            meta = (self._folder / "meta.json").read_bytes()
+            self._index.reload()
+            searcher = self._index.searcher()
+            if meta == (self._folder / "meta.json").read_bytes():
+                break
+        # A searcher does not name its segments, so they are known by how many entries they have left.
+        segments = json.loads(meta)["segments"]
+        sizes = {
+            segment["max_doc"] - segment["deletes"]["num_deleted_docs"] for segment in segments if segment["deletes"]
+        }
+        entries = _entries(searcher) if sizes else []
+        left = Counter(address.segment_ord for address in entries)
+        return list({searcher.doc(address)["note"][0] for address in entries if left[address.segment_ord] in sizes})
 
     def _attach(self) -> None:
         index = tantivy.Index(_SCHEMA, str(self._folder))

@@ -74,10 +74,9 @@ class Search:
         cursor = _CURSOR.fullmatch(query.cursor or "h0")
         if cursor is None:
             raise bad_cursor()
+        behind = self._catch_up() if self._follower.caught_up else []
         if not self._follower.caught_up:
             raise SheafError(ErrorCode.UNAVAILABLE, "The search index is being built. Try again in a moment.")
-        # A note is findable once it is acknowledged. It is the search that waits for that, and not the write.
-        self._follower.catch_up(changes.c.artifact_id.is_(None))
         # Hits are counted after the gate, so a cursor tells nothing of those that were refused.
         start = int(cursor[1])
         end = min(start + query.limit, _DEEPEST)
@@ -94,8 +93,17 @@ class Search:
             items=hits,
             next_cursor=f"h{end}" if len(shown) > len(hits) and end < _DEEPEST else None,
             mode="keyword" if by_meaning is None else "hybrid",
-            degraded=degraded,
+            degraded=behind + degraded,
         )
+
+    def _catch_up(self) -> list[str]:
+        """A note is findable once it is acknowledged. It is the search that waits for that, and not the write."""
+        try:
+            self._follower.catch_up(changes.c.artifact_id.is_(None))
+        except (OSError, ValueError):
+            log.warning("Searching without the newest notes.", exc_info=True)
+            return ["The newest notes are not searched, since the index cannot be written. The disk may be full."]
+        return []
 
     def _narrowing(self, db: Connection, principal: Principal, query: SearchQuery, follower: Follower) -> Narrowing:
         changed = select(changes.c.artifact_id).where(follower.pending())

@@ -41,7 +41,7 @@ def list_tokens(hub: Hub, caller: Principal, query: Paging) -> TokenList:
     return hub.tokens.list_all(caller, query)
 
 
-@routes.add("DELETE", "/v1/tokens/{token_id}", statuses=(204,))
+@routes.add("DELETE", "/v1/tokens/{token_id}", statuses=(204,), urgent=True)
 def revoke_token(hub: Hub, caller: Principal, token_id: str) -> None:
     """Revoke a token, at once."""
     hub.tokens.revoke(caller, token_id)

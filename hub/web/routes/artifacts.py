@@ -30,7 +30,7 @@ def get_artifact(hub: Hub, caller: Principal, artifact_id: str) -> Manifest:
 @routes.add("GET", _ARTIFACT + "/content", statuses=(200, 206, 304), writes="*/*")
 async def get_content(hub: Hub, caller: Principal, artifact_id: str, request: web.Request) -> web.StreamResponse:
     """Download the bytes, or a range of them."""
-    return await send_blob(request, *await offload(hub.artifacts.content, caller, artifact_id))
+    return await send_blob(hub, request, *await offload(hub.artifacts.content, caller, artifact_id))
 
 
 @routes.add("GET", _ARTIFACT + "/text")
@@ -39,13 +39,13 @@ def get_text(hub: Hub, caller: Principal, artifact_id: str, query: TextQuery) ->
     return hub.texts.read(caller, artifact_id, query)
 
 
-@routes.add("POST", _ARTIFACT + "/policy")
+@routes.add("POST", _ARTIFACT + "/policy", urgent=True)
 def set_policy(hub: Hub, caller: Principal, artifact_id: str, body: PolicyRequest) -> Manifest:
     """Replace the ACL, for every request that starts after this one."""
     return hub.artifacts.set_policy(caller, artifact_id, body)
 
 
-@routes.add("DELETE", _ARTIFACT, statuses=(204,))
+@routes.add("DELETE", _ARTIFACT, statuses=(204,), urgent=True)
 def trash_artifact(hub: Hub, caller: Principal, artifact_id: str) -> None:
     """Move an artifact to the trash, and its text with it."""
     hub.artifacts.trash(caller, artifact_id)

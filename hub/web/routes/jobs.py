@@ -38,13 +38,13 @@ async def get_job(hub: Hub, caller: Principal, job_id: str, query: WaitQuery) ->
     return await _after_waiting(hub, caller, await offload(hub.jobs.get, caller, job_id), query.wait)
 
 
-@routes.add("POST", _JOB + "/cancel")
+@routes.add("POST", _JOB + "/cancel", urgent=True)
 def cancel_job(hub: Hub, caller: Principal, job_id: str) -> Job:
     """Stop a job."""
     return hub.jobs.cancel(caller, job_id)
 
 
-@routes.add("POST", _JOB + "/purge")
+@routes.add("POST", _JOB + "/purge", urgent=True)
 def purge_job(hub: Hub, caller: Principal, job_id: str) -> Job:
     """Remove a job's text, and keep its source."""
     return hub.publisher.purge(caller, job_id)

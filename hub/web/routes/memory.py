@@ -63,7 +63,7 @@ def get_note(hub: Hub, caller: Principal, note_id: str) -> Note:
     return hub.history.note(caller, note_id)
 
 
-@routes.add("DELETE", *_both("/notes/{note_id}"), statuses=(204,))
+@routes.add("DELETE", *_both("/notes/{note_id}"), statuses=(204,), urgent=True)
 def trash_note(hub: Hub, caller: Principal, note_id: str) -> None:
     """Move a note to the trash."""
     hub.authored.trash(caller, note_id)

@@ -11,7 +11,7 @@ from yarl import URL
 
 from hub.logs import correlation_id
 from hub.protocols.a2a.parts import BadPart, check_parts
-from hub.protocols.asgi import Application, Bridge
+from hub.protocols.asgi import Application, answer
 from hub.web import cors
 from hub.web.parsing import json_bytes, json_value
 from hub.web.routing import JSON, Routes, base_url
@@ -27,7 +27,6 @@ routes = Routes()
 
 class _Doors:
     def __init__(self) -> None:
-        self.bridge = Bridge()
         self.serving: asyncio.Task[None] | None = None
         self._mcp: asyncio.Future[Application] | None = None
 
@@ -47,16 +46,12 @@ _DOORS = web.AppKey("doors", _Doors)
 def attach(app: web.Application) -> None:
     doors = app[_DOORS] = _Doors()
 
-    async def hang_up(_: web.Application) -> None:
-        doors.bridge.hang_up()
-
     async def lifetime(_: web.Application) -> AsyncIterator[None]:
         yield
         if doors.serving:
             doors.serving.cancel()
             await asyncio.wait([doors.serving])
 
-    app.on_shutdown.append(hang_up)
     app.cleanup_ctx.append(lifetime)
 
 
@@ -82,7 +77,7 @@ async def a2a(hub: Hub, caller: Principal, request: web.Request) -> web.StreamRe
         return _rpc_error(None, -32700, error.message)
     if isinstance(call, dict):
         identifier = call.get("id") if isinstance(call.get("id"), str | int) else None
-        correlation_id.set(json.dumps(identifier)[:100])
+        correlation_id.set(str(identifier)[:100])
         log.info("A2A %.40a from %s", call.get("method") if isinstance(call.get("method"), str) else "", caller.subject)
         try:
             data = await offload(lambda: json.dumps(check_parts(call)).encode())
@@ -91,7 +86,7 @@ async def a2a(hub: Hub, caller: Principal, request: web.Request) -> web.StreamRe
     await offload(import_module, "hub.protocols.a2a.handler")
     from hub.protocols.a2a.handler import application
 
-    return await request.app[_DOORS].bridge.call(application(hub, caller, base_url(request), call), request, data)
+    return await answer(application(hub, caller, base_url(request), call), request, data)
 
 
 @routes.add("POST", "/mcp", statuses=(200, 202, 400, 404, 406), reads=JSON, writes="*/*")
@@ -104,4 +99,4 @@ async def mcp(caller: Principal, request: web.Request) -> web.StreamResponse:
     # Tools are clients of the hub like any other, and reach it where this request did.
     host, port = request.get_extra_info("sockname", ("127.0.0.1", 0))[:2]
     addresses = {"own": str(URL.build(scheme="http", host=host, port=port)), "public": base_url(request)}
-    return await doors.bridge.call(await doors.mcp(), request, data, addresses)
+    return await answer(await doors.mcp(), request, data, addresses)

@@ -84,7 +84,7 @@ def commit_upload(hub: Hub, caller: Principal, upload_id: str, body: CommitReque
     return hub.uploads.commit(caller, upload_id, body.sha256)
 
 
-@routes.add("POST", _UPLOAD + "/cancel")
+@routes.add("POST", _UPLOAD + "/cancel", urgent=True)
 def cancel_upload(hub: Hub, caller: Principal, upload_id: str) -> Upload:
     """Give an upload up, and free its space."""
     return hub.uploads.cancel(caller, upload_id)

@@ -9,7 +9,7 @@ from sheaf.errors import ErrorCode, SheafError
 FORMAT = "0001"
 
 
-def migrate(db: Connection) -> None:
+def migrate(db: Connection, allowed: bool) -> None:
     found = (
         db.scalar(text("SELECT version_num FROM alembic_version")) if inspect(db).has_table("alembic_version") else None
     )
@@ -21,6 +21,8 @@ def migrate(db: Connection) -> None:
             f"The state folder has format {found}, and this Sheaf reads formats up to {FORMAT}. "
             "Upgrade Sheaf. Nothing was changed.",
         )
+    if not allowed:
+        raise SheafError(ErrorCode.STATE_CONFLICT, "An older Sheaf is running on this state folder. Restart it first.")
     # Imported here because it is slow to load, and most starts have nothing to migrate.
     from alembic import command
     from alembic.config import Config

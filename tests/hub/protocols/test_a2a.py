@@ -172,9 +172,9 @@ async def test_a_part_has_exactly_one_content(idle_hub, method, role):
 
 async def test_json_rpc_errors_and_the_id_in_the_log(idle_hub, caplog):
     caplog.set_level(logging.INFO, "hub")
-    caplog.handler.addFilter(logs._add_trace)
+    caplog.handler.setFormatter(logs.Formatter(as_json=False))
     assert (await rpc(idle_hub.alpha, "tasks/unheard-of"))["error"]["code"] == -32601
-    assert any(record.trace.endswith('correlation="call\\n7"') for record in caplog.records)
+    assert 'correlationId="call\\n7"' in caplog.text
     assert (await rpc(idle_hub.alpha, "tasks/pushNotificationConfig/list", id="t"))["error"]["code"] == -32003
     for body, code in ((b"{", -32700), (b"[]", -32600), (b'{"jsonrpc": "2.0", "id": 1}', -32600)):
         assert (await idle_hub.alpha.ok("POST", "/a2a", body))["error"]["code"] == code

@@ -1,4 +1,5 @@
 import pytest
+from aiohttp import ClientPayloadError
 
 from tests.support.hubs import sha256
 
@@ -40,3 +41,12 @@ async def test_the_digest_is_the_etag(fetch):
         b"",
     )
     assert (await fetch(If_None_Match=head.headers["ETag"])).status == 304
+
+
+async def test_a_download_that_finds_rot_breaks_off_and_the_same_upload_heals_it(idle_hub, fetch):
+    next((idle_hub.state / "blobs").rglob(sha256(DATA))).write_bytes(DATA[::-1])
+    with pytest.raises(ClientPayloadError):
+        await fetch()
+    assert (await fetch(Range="bytes=0-1")).error == (500, "BLOB_DAMAGED")
+    await idle_hub.beta.upload(DATA)
+    assert (await fetch()).body == DATA

@@ -1,11 +1,13 @@
 """What holds for every request."""
 
 import asyncio
+import json
 import logging
 from urllib.parse import urlsplit
 
 import pytest
 
+from hub.logs import Formatter
 from hub.web import parsing
 from hub.web.app import ROUTES
 from sheaf import SheafError
@@ -17,6 +19,7 @@ OPEN_TO_ALL = {"/healthz", "/readyz", "/openapi.json", "/.well-known/agent-card.
 
 
 async def test_every_route_but_these_needs_a_token(idle_hub):
+    await idle_hub.restart(failed_auth_limit="off")
     answered = set()
     for route in ROUTES:
         for stranger in (idle_hub.anonymous, Agent(idle_hub, "sheaf_guessed")):
@@ -87,24 +90,38 @@ async def test_an_unforeseen_failure_tells_nothing_of_the_machine(idle_hub, monk
     assert reply.error == (500, "INTERNAL_ERROR") and b"/some/path" not in reply.body
 
 
-async def test_a_silent_body_times_out(idle_hub, monkeypatch):
-    async def silent():
-        yield b"{"
-        await asyncio.Event().wait()
+@pytest.mark.parametrize("pause", [0.02, 1000])
+async def test_a_body_that_trickles_or_stops_times_out(idle_hub, monkeypatch, pause):
+    async def slow():
+        while True:
+            yield b" "
+            await asyncio.sleep(pause)
 
-    monkeypatch.setattr(parsing, "SILENCE_SECONDS", 0.1)
-    assert (await idle_hub.alpha.send("POST", BEGIN, silent(), JSON)).error == (408, "REQUEST_TIMEOUT")
+    monkeypatch.setattr(parsing, "SILENCE_SECONDS", 0.2)
+    assert (await idle_hub.alpha.send("POST", BEGIN, slow(), JSON)).error == (408, "REQUEST_TIMEOUT")
 
 
-async def test_the_log_holds_no_token_and_no_query(idle_hub, caplog):
+async def test_a_connection_that_never_finishes_its_headers_is_closed(start_hub, monkeypatch):
+    monkeypatch.setattr("hub.server.IDLE_SECONDS", 1)
+    reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit((await start_hub()).url).port)
+    writer.write(b"GET /healthz HTTP/1.1\r\nHost:")
+    assert await reader.read() == b""
+    writer.close()
+
+
+async def test_the_log_holds_no_token_and_no_query(idle_hub, caplog, monkeypatch):
     for room in ("hub", "ingest", "workers"):
         caplog.set_level(logging.DEBUG, room)
-    await idle_hub.alpha.search("zeppelin")
+    caplog.handler.setFormatter(Formatter(as_json=True))
+    monkeypatch.setattr(idle_hub.parts.search, "find", lambda _, query: int(query.q))
+    failed = await idle_hub.alpha.send("GET", "/v2/memory/search", q="zeppelin")
     reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit(idle_hub.url).port)
     writer.write(f"GET / HTTP/1.1\r\nAuthorization : Bearer {idle_hub.alpha.token}\r\n\r\n".encode())
     assert b" 400 " in await reader.readline()
     writer.close()
-    assert "/v2/memory/search" in caplog.text
+    failure, request = [json.loads(line) for line in caplog.text.splitlines() if failed.json["traceId"] in line]
+    assert "ValueError" in failure["failure"]
+    assert (request["message"], request["status"], request["subject"]) == ("GET /v2/memory/search", 500, "agent.alpha")
     assert "zeppelin" not in caplog.text and idle_hub.alpha.token not in caplog.text
 
 

@@ -37,7 +37,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="artifacts_pk"),
     )
     op.create_index("artifacts_by_created_at_id", "artifacts", ["created_at", "id"])
+    op.create_index("artifacts_by_owner_size", "artifacts", ["owner", "size"])
     op.create_index("artifacts_by_sha256_owner", "artifacts", ["sha256", "owner"])
+    op.create_table(
+        "audit",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="audit_pk"),
+    )
+    op.create_index("audit_by_created_at_id", "audit", ["created_at", "id"])
     op.create_table(
         "changes",
         sa.Column("seq", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -48,11 +60,22 @@ def upgrade() -> None:
     )
     op.create_index("changes_by_note_id", "changes", ["note_id"], unique=True)
     op.create_table(
+        "condemned",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256", name="condemned_pk"),
+    )
+    op.create_table(
         "consumers",
         sa.Column("recipient", sa.Text(), nullable=False),
         sa.Column("consumer", sa.Text(), nullable=False),
         sa.Column("high", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("recipient", "consumer", name="consumers_pk"),
+    )
+    op.create_table(
+        "damaged",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("inode", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256", name="damaged_pk"),
     )
     op.create_table(
         "facts",
@@ -66,6 +89,12 @@ def upgrade() -> None:
         sa.Column("consumer", sa.Text(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("recipient", "consumer", "number", name="holes_pk"),
+    )
+    op.create_table(
+        "mailboxes",
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("last", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("recipient", name="mailboxes_pk"),
     )
     op.create_table(
         "rejects",
@@ -261,7 +290,7 @@ def upgrade() -> None:
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("note_id", sa.Text(), nullable=False),
         sa.Column("reasons", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], name="deliveries_note_id_fk"),
+        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], name="deliveries_note_id_fk", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("recipient", "number", name="deliveries_pk"),
         sqlite_with_rowid=False,
     )

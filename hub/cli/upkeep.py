@@ -1,0 +1,137 @@
+"""Checking, backing up, restoring and collecting garbage. All but restoring are safe beside a running hub."""
+
+import asyncio
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.filesize import decimal
+
+from hub.cli.support import AsJson, StateOption, as_operator, fail, load_settings, stopped_hub
+from hub.cli.terminal import count, say, show_json, show_table, warn
+from sheaf import Client
+from sheaf._state import TOKEN_FILE, URL_FILE
+from sheaf.models import GcReport, GcRequest
+
+if TYPE_CHECKING:
+    from hub.state import State
+    from ingest.catalog import Catalog
+
+commands = typer.Typer()
+
+
+@contextmanager
+def _beside_the_hub(folder: Path | None) -> Iterator[tuple["State", "Catalog"]]:
+    settings = load_settings(state=folder)
+    with as_operator("error"):
+        from hub.state import State
+        from ingest.catalog import Catalog
+
+        state = State(settings.state)
+        state.require_existing()
+        with closing(Catalog(state.catalog, may_migrate=not state.is_in_use())) as catalog:
+            yield state, catalog
+
+
+@commands.command()
+def check(
+    deep: Annotated[bool, typer.Option("--deep", help="Hash every blob, and read every note.")] = False,
+    state: StateOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Name each blob, note and index entry that is missing, corrupt or orphaned."""
+    with _beside_the_hub(state) as (folder, catalog):
+        from hub.operations.check import Check
+
+        findings = Check(folder, catalog, deep).run()
+    if as_json:
+        show_json(findings)
+    elif findings:
+        show_table("problem kind name detail", ((one.problem, one.kind, one.name, one.detail) for one in findings), "")
+    else:
+        say("Nothing is missing, corrupt or orphaned." + ("" if deep else " With --deep the blobs are hashed too."))
+    raise typer.Exit(1 if findings else 0)
+
+
+@commands.command()
+def backup(archive: Annotated[Path, typer.Argument(help="The tar file to write.")], state: StateOption = None) -> None:
+    """Write the catalog, the notes and the blobs to one file, which only you may read."""
+    with _beside_the_hub(state) as (folder, catalog):
+        from hub.operations.backup import back_up
+
+        written = back_up(folder, catalog, archive)
+    say(f"Wrote {count(len(written.members), 'file')} to {archive} ({decimal(archive.stat().st_size)}).")
+    for digest in written.unsound_blobs:
+        warn(f"The blob {digest} is missing or corrupt, and so in the backup too.")
+    if written.unsound_blobs:
+        fail("The rest is whole. Run `sheaf check --deep`, upload those files again, and make another backup.")
+
+
+@commands.command()
+def restore(archive: Annotated[Path, typer.Argument(help="From `sheaf backup`.")], state: StateOption = None) -> None:
+    """Verify a backup and unpack it, into a state folder that is empty or not there."""
+
+    def prepare(folder: Path) -> None:
+        with stopped_hub(folder) as hub:
+            hub.folder.scan()
+            hub.keywords.catch_up()
+
+    target = load_settings(state=state).state
+    with as_operator("error"):
+        from hub.operations.restore import restore
+
+        files = restore(archive, target, prepare)
+    say(f"Verified and restored {count(files, 'file')} to {target}")
+
+
+async def _collect_by_request(folder: Path | None, request: GcRequest) -> GcReport:
+    address = [(folder / name).read_text() for name in (URL_FILE, TOKEN_FILE)] if folder else [None, None]
+    async with Client(address[0], address[1]) as client:
+        return await client.gc(request)
+
+
+@commands.command()
+def gc(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be erased.")] = False,
+    older_than: Annotated[
+        float | None, typer.Option(metavar="DAYS", help="Instead of SHEAF_TRASH_DAYS. 0 empties the trash.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Even notes that a recipient has not acknowledged.")] = False,
+    state: StateOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Erase expired trash and uploads, blobs that nothing refers to, and all of their text."""
+    folder = load_settings(state=state).state
+    with as_operator("error"):
+        from hub.operations.retention import SCHEDULE
+        from hub.state import State
+        from hub.tokens import OPERATOR
+        from ingest.access import Principal
+
+        request = GcRequest(dry_run=dry_run, older_than_days=older_than, force=force)
+        remote = state is None and os.environ.get("SHEAF_URL")
+        if remote or State(folder).is_in_use():
+            report = asyncio.run(_collect_by_request(None if remote else folder, request))
+        else:
+            with stopped_hub(folder) as hub:
+                report = hub.collector.collect(Principal(OPERATOR, SCHEDULE.scopes), request)
+    if as_json:
+        show_json(report)
+        return
+    for name in (*report.artifacts, *report.notes, *report.blobs):
+        say(name)
+    things = zip(
+        (len(report.artifacts), len(report.notes), report.uploads, len(report.blobs)),
+        ("artifact", "note", "upload", "blob"),
+        strict=True,
+    )
+    say(
+        "Would erase" if dry_run else "Erased",
+        ", ".join(count(*thing) for thing in things),
+        f"({decimal(report.freed_bytes)}).",
+    )
+    for note_id in report.kept_notes:
+        warn(f"Kept {note_id}, which a recipient has not acknowledged. --force erases it.")

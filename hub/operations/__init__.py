@@ -1,0 +1,1 @@
+"""What an operator needs: retention, checks, backups, metrics and the audit trail."""

@@ -1,0 +1,145 @@
+"""Holding the files against the catalog. It is safe beside a running hub, and mends nothing."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, exists, select
+from sqlalchemy.exc import DatabaseError
+
+from hub.memory import derived
+from hub.memory.files import NO_ID, InvalidNote, NoteFiles
+from hub.memory.search.keyword import inventory
+from hub.state import State
+from ingest.blobs import Blobs, wanted_digests
+from ingest.catalog import Catalog
+from ingest.catalog.schema import NoteState, artifacts, changes, condemned, facts, notes, pages, receipts, rejects
+
+_REBUILD = "`sheaf reindex` rebuilds it."
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    kind: str
+    name: str
+    problem: str
+    detail: str
+
+
+class Check:
+    def __init__(self, state: State, catalog: Catalog, deep: bool) -> None:
+        self._state = state
+        self._catalog = catalog
+        self._deep = deep
+        self._blobs = Blobs(state.blobs)
+        self._files = NoteFiles(state.notes)
+
+    def run(self) -> list[Finding]:
+        if damage := list(self._of_catalog()):
+            return damage
+        if self._deep:
+            self._hash_blobs()
+        found = self._look()
+        if found and self._state.is_in_use():
+            # The catalog and the files are not seen in one instant, so what is only on its way is given time.
+            time.sleep(1)
+            found &= self._look()
+        return sorted(found)
+
+    def _look(self) -> set[Finding]:
+        with self._catalog.read() as db:
+            return {*self._of_blobs(db), *self._of_notes(db), *self._of_index(db)}
+
+    def _of_catalog(self) -> Iterator[Finding]:
+        try:
+            with self._catalog.read() as db:
+                verdict = db.exec_driver_sql(f"PRAGMA {'integrity_check' if self._deep else 'quick_check'}").scalar()
+        except DatabaseError as error:
+            verdict = str(error.orig)
+        if verdict != "ok":
+            yield Finding("catalog", self._state.catalog.name, "corrupt", f"{verdict}. Restore a backup.")
+
+    def _hash_blobs(self) -> None:
+        """The one thing that a check writes. From then on the hub refuses a corrupt blob, and asks for its bytes."""
+        with self._catalog.read() as db:
+            sizes = dict(db.execute(select(artifacts.c.sha256, artifacts.c.size)).all())
+        for digest, size in sizes.items():
+            try:
+                with self._blobs.path(digest).open("rb") as file:
+                    inode = os.fstat(file.fileno()).st_ino
+                    try:
+                        sound = hashlib.file_digest(file, "sha256").hexdigest() == digest
+                    except OSError:
+                        sound = False
+            except FileNotFoundError:
+                continue
+            with self._catalog.read() as db:
+                known = self._blobs.looks_whole(db, digest, size) == sound
+            if not known:
+                with self._catalog.write() as db:
+                    self._blobs.note_condition(db, digest, None if sound else inode)
+
+    def _of_blobs(self, db: Connection) -> Iterator[Finding]:
+        for artifact_id, digest, size in db.execute(select(artifacts.c.id, artifacts.c.sha256, artifacts.c.size)).all():
+            if not self._blobs.looks_whole(db, digest, size):
+                problem = "corrupt" if self._blobs.path(digest).exists() else "missing"
+                yield Finding("blob", digest, problem, f"It is that of {artifact_id}. Upload the same file again.")
+        accounted_for = {self._blobs.path(digest) for digest in (*wanted_digests(db), *db.scalars(select(condemned)))}
+        for path in set(self._blobs.files()) - accounted_for:
+            remedy = (
+                "`sheaf gc` removes it." if path == self._blobs.path(path.name) else "The hub did not put it there."
+            )
+            yield Finding("blob", path.name, "orphaned", f"No artifact has it. {remedy}")
+
+    def _of_notes(self, db: Connection) -> Iterator[Finding]:
+        acknowledged = exists().where(receipts.c.note_id == notes.c.id).label("acknowledged")
+        rows = {row.id: row for row in db.execute(select(notes, acknowledged))}
+        at_path = {row.path: row for row in rows.values()}
+        refused = {row.path: row for row in db.execute(select(rejects))}
+        present = set()
+        for path in self._files.walk():
+            row, stamp = at_path.get(path), self._files.stamp(path)
+            present.add(row and row.id)
+            if path in refused and refused[path].stamp == stamp:
+                yield Finding("note", path, "corrupt" if row else "orphaned", refused[path].reason)
+            elif row is None or (row.state != NoteState.UNSETTLED and (self._deep or row.stamp != stamp)):
+                try:
+                    note = self._files.read(path)
+                except InvalidNote as error:
+                    yield Finding("note", path, "corrupt", str(error))
+                    continue
+                present.add(note.id)
+                if derived.is_marked(note) and note.id not in rows:
+                    yield Finding("note", path, "orphaned", "It holds derived text of no artifact here. Delete it.")
+                elif row and row.artifact_id:
+                    held = set(db.scalars(select(pages.c.page).where(pages.c.note_id == row.id)))
+                    if note.id not in (row.id, NO_ID) or held - derived.pages_of(note.body).keys():
+                        yield Finding(
+                            "note", path, "corrupt", f"Pages are gone. `sheaf derive {row.artifact_id} --retry`"
+                        )
+        for row in rows.values():
+            if row.id not in present and row.state != NoteState.UNSETTLED and not row.trashed_at:
+                if row.artifact_id:
+                    yield Finding(
+                        "note", row.id, "missing", f"`sheaf derive {row.artifact_id} --retry` makes it again."
+                    )
+                elif row.acknowledged:
+                    yield Finding("note", row.id, "missing", "Put its file back, or if that was meant, `sheaf rm` it.")
+
+    def _of_index(self, db: Connection) -> Iterator[Finding]:
+        live = set(
+            db.scalars(select(notes.c.id).where(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None)))
+        )
+        held = inventory(self._state.index, db.scalar(select(facts.c.value).where(facts.c.name == "id")))
+        if held is None:
+            if live:
+                yield Finding(
+                    "index", self._state.index.name, "corrupt" if self._state.index.exists() else "missing", _REBUILD
+                )
+            return
+        cursor, indexed = held
+        waiting = set(db.scalars(select(changes.c.note_id).where(changes.c.seq > cursor)))
+        yield from (Finding("index", note_id, "missing", _REBUILD) for note_id in live - indexed - waiting)
+        yield from (Finding("index", note_id, "orphaned", _REBUILD) for note_id in indexed - live - waiting)

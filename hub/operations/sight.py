@@ -1,0 +1,127 @@
+"""Metrics, diagnostics and the audit trail. They hold counts and ids, and no name, path or text."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from pydantic.alias_generators import to_camel
+from sqlalchemy import func, select
+
+from hub.memory.search.follower import Follower
+from ingest.access import Principal
+from ingest.catalog import Catalog
+from ingest.catalog.paging import newest_first
+from ingest.catalog.schema import NoteState, artifacts, audit, changes, damaged, jobs, notes, rejects, units, uploads
+from ingest.clock import Clock
+from ingest.space import Space
+from sheaf import __version__
+from sheaf.models import Audit, AuditEntry, Diagnostics, JobStatus, Scope, UploadStatus, WorkerStatus
+from sheaf.models._base import Paging
+from workers.pool import Pool
+from workers.protocol import Outcome
+
+_TRASHED = artifacts.c.trashed_at.is_not(None)
+_PENDING = uploads.c.status == UploadStatus.PENDING
+_COUNTS: dict[str, Any] = {
+    "artifacts": select(func.count()).where(~_TRASHED),
+    "artifact_bytes": select(func.sum(artifacts.c.size)).where(~_TRASHED),
+    "trashed_artifacts": select(func.count()).where(_TRASHED),
+    "trashed_bytes": select(func.sum(artifacts.c.size)).where(_TRASHED),
+    "pending_uploads": select(func.count()).where(_PENDING),
+    "reserved_bytes": select(func.sum(uploads.c.size)).where(_PENDING),
+    "damaged_blobs": select(func.count()).where(damaged.c.sha256.in_(select(artifacts.c.sha256))),
+    "units_waiting": select(func.count()).where(units.c.attempt.is_(None)),
+    "units_running": select(func.count()).where(units.c.attempt.is_not(None)),
+    "notes": select(func.count()).where(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None)),
+    "invalid_note_files": select(func.count()).select_from(rejects),
+}
+
+
+class Meters:
+    """What is counted as it happens. It begins at zero with each start."""
+
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.received = Counter("sheaf_received_bytes", "Bytes of request bodies.", registry=registry)
+        self.sent = Counter("sheaf_downloaded_bytes", "Bytes of blobs that were sent.", registry=registry)
+        self.latency = Histogram("sheaf_request_seconds", "Time to answer.", ["method", "route"], registry=registry)
+        self.refusals = Counter("sheaf_request_failures", "Requests that failed.", ["code"], registry=registry)
+        self._pages = Counter("sheaf_pages", "Pages that were read.", ["method"], registry=registry)
+        self._faults = Counter("sheaf_reading_failures", "Attempts at a page that failed.", ["code"], registry=registry)
+        for method in ("text", "ocr", "mixed"):
+            self._pages.labels(method)
+
+    def unit_ended(self, outcome: Outcome) -> None:
+        for reading in outcome.readings:
+            if reading.fault:
+                self._faults.labels(reading.fault).inc()
+            elif not reading.needs_ocr:
+                self._pages.labels(reading.method).inc()
+        if fault := outcome.refusal.fault if outcome.refusal else outcome.crash:
+            self._faults.labels(fault).inc()
+
+
+class Sight(Collector):
+    def __init__(
+        self,
+        catalog: Catalog,
+        meters: Meters,
+        pool: Pool,
+        space: Space,
+        keywords: Follower,
+        is_ready: Callable[[], bool],
+        clock: Clock,
+    ) -> None:
+        self._catalog = catalog
+        self._meters = meters
+        self._pool = pool
+        self._space = space
+        self._keywords = keywords
+        self._is_ready = is_ready
+        self._started_at = clock()
+        meters.registry.register(self)
+
+    def metrics(self, principal: Principal) -> bytes:
+        principal.require(Scope.HUB_ADMIN)
+        return generate_latest(self._meters.registry)
+
+    def diagnostics(self, principal: Principal) -> Diagnostics:
+        principal.require(Scope.HUB_ADMIN)
+        counts, by_status = self._count()
+        return Diagnostics(
+            version=__version__,
+            started_at=self._started_at,
+            ready=self._is_ready(),
+            counts={to_camel(name): value for name, value in counts.items()},
+            jobs=by_status,
+            workers=[WorkerStatus.model_validate(sandbox, from_attributes=True) for sandbox in self._pool.sandboxes],
+            ocr_languages=sorted(self._pool.languages),
+        )
+
+    def audit_trail(self, principal: Principal, paging: Paging) -> Audit:
+        principal.require(Scope.HUB_ADMIN)
+        with self._catalog.read() as db:
+            found = newest_first(db, AuditEntry, select(audit), paging)
+        return Audit(entries=found.rows, next_cursor=found.next_cursor)
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        counts, by_status = self._count()
+        yield from (GaugeMetricFamily(f"sheaf_{name}", name.replace("_", " "), value) for name, value in counts.items())
+        family = GaugeMetricFamily("sheaf_jobs", "jobs in each status", labels=["status"])
+        for status, count in by_status.items():
+            family.add_metric([status], count)
+        yield family
+
+    def _count(self) -> tuple[dict[str, int], dict[str, int]]:
+        queries = _COUNTS | {
+            "unindexed_notes": select(func.count()).select_from(changes).where(self._keywords.pending())
+        }
+        with self._catalog.read() as db:
+            counts = {name: db.scalar(query) or 0 for name, query in queries.items()}
+            by_status = dict(db.execute(select(jobs.c.status, func.count()).group_by(jobs.c.status)).all())
+        return counts | {"free_bytes": max(self._space.free(), 0)}, {
+            status: by_status.get(status, 0) for status in JobStatus
+        }

@@ -1,0 +1,49 @@
+"""The trash, and the operator's routes."""
+
+from aiohttp import hdrs, web
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from hub.web.routing import Routes
+from hub.wiring import Hub
+from ingest.access import Principal
+from sheaf.models import Audit, Diagnostics, GcReport, GcRequest, Trash
+from sheaf.models._base import Paging
+from sheaf.models.operations import EraseQuery
+
+routes = Routes()
+
+
+@routes.add("GET", "/v1/trash")
+def list_trash(hub: Hub, caller: Principal, query: Paging) -> Trash:
+    """List the caller's own artifacts and notes that are in the trash."""
+    return hub.bin.list_own(caller, query)
+
+
+@routes.add("DELETE", "/v1/trash/{item_id}", statuses=(204,), urgent=True)
+def erase(hub: Hub, caller: Principal, item_id: str, query: EraseQuery) -> None:
+    """Erase an artifact or note that is in the trash, for good."""
+    hub.collector.erase(caller, item_id, query.force)
+
+
+@routes.add("POST", "/v1/operations/gc", urgent=True)
+def collect_garbage(hub: Hub, caller: Principal, body: GcRequest) -> GcReport:
+    """Erase expired trash and uploads, and blobs that nothing refers to."""
+    return hub.collector.collect(caller, body)
+
+
+@routes.add("GET", "/v1/operations/diagnostics")
+def diagnostics(hub: Hub, caller: Principal) -> Diagnostics:
+    """Show counts, the queue and the workers."""
+    return hub.sight.diagnostics(caller)
+
+
+@routes.add("GET", "/v1/operations/audit")
+def audit_trail(hub: Hub, caller: Principal, query: Paging) -> Audit:
+    """List who shared, deleted or changed a token, newest first."""
+    return hub.sight.audit_trail(caller, query)
+
+
+@routes.add("GET", "/metrics", writes="text/plain")
+def metrics(hub: Hub, caller: Principal) -> web.Response:
+    """Prometheus metrics."""
+    return web.Response(body=hub.sight.metrics(caller), headers={hdrs.CONTENT_TYPE: CONTENT_TYPE_PLAIN_0_0_4})

@@ -1,0 +1,89 @@
+"""Room on the disk. An upload is promised its size when it begins, so uploads that each fit cannot together fail."""
+
+import errno
+import os
+import shutil
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from sqlalchemy import Connection, func, select
+
+from ingest import disk
+from ingest.catalog.schema import artifacts, uploads
+from ingest.uploads.staging import Staging
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models import UploadStatus
+
+T = TypeVar("T")
+
+_BALLAST_BYTES = 8 << 20
+
+
+def drop_ballast_if_full(ballast: Path) -> None:
+    """Before anything is opened, for a hub must be able to start on a full disk."""
+    if shutil.disk_usage(ballast.parent).free < _BALLAST_BYTES // 2:
+        ballast.unlink(missing_ok=True)
+
+
+class Space:
+    def __init__(self, staging: Staging, ballast: Path, headroom: int, quota: int | None) -> None:
+        self._staging = staging
+        self._ballast = ballast
+        self._headroom = headroom
+        self._quota = quota
+        self._lock = threading.Lock()
+        # Uploads that come in one piece have no row until they are whole. Each has its owner and its size here.
+        self._streaming: dict[str, tuple[str, int]] = {}
+
+    def free(self) -> int:
+        """What is left above the headroom, which is kept for the catalog, the index and derived text."""
+        usage = shutil.disk_usage(self._ballast.parent)
+        return usage.free - min(self._headroom, usage.total // 10)
+
+    def require(self, size: int) -> None:
+        if size > self.free():
+            raise SheafError(
+                ErrorCode.DISK_FULL, "The hub's disk has no room for this. Tell its operator, and try later."
+            )
+
+    def reserve(self, db: Connection, upload_id: str, owner: str, size: int, *, streaming: bool = False) -> None:
+        """Call it in a write transaction, which for an upload with a row also inserts that."""
+        pending = select(uploads.c.id, uploads.c.owner, uploads.c.size).where(uploads.c.status == UploadStatus.PENDING)
+        promised = {row.id: (row.owner, row.size) for row in db.execute(pending)}
+        with self._lock:
+            promised |= self._streaming | {upload_id: (owner, size)}
+            if self._quota is not None:
+                held = db.scalar(select(func.sum(artifacts.c.size)).where(artifacts.c.owner == owner)) or 0
+                if held + sum(size for whose, size in promised.values() if whose == owner) > self._quota:
+                    raise SheafError(
+                        ErrorCode.QUOTA_EXCEEDED,
+                        f"This would pass your quota of {self._quota:,} bytes. Cancel uploads, or erase trash.",
+                        {"limit": self._quota},
+                    )
+            self.require(sum(max(size - self._staging.occupied(id_), 0) for id_, (_, size) in promised.items()))
+            if streaming:
+                self._streaming[upload_id] = (owner, size)
+
+    def release(self, upload_id: str) -> None:
+        with self._lock:
+            self._streaming.pop(upload_id, None)
+
+    def keep_ballast(self) -> None:
+        """Others can fill the disk too. Deleting takes room before it gives any, so some is held back in a file."""
+        if not self._ballast.exists() and self.free() > _BALLAST_BYTES:
+            with suppress(OSError):
+                # Random, or a compressing file system would give it no room.
+                disk.write_file(self._ballast, os.urandom(_BALLAST_BYTES))
+
+    def even_if_full(self, action: Callable[[], T]) -> T:
+        """For what frees room or takes access away."""
+        try:
+            return action()
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+        self._ballast.unlink(missing_ok=True)
+        return action()

@@ -1,0 +1,72 @@
+"""The trash, and what an operator is shown."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from sheaf.models._base import Listed, Model, Request
+
+
+class TrashItem(Model):
+    id: str
+    kind: Literal["artifact", "note"]
+    name: str | None
+    size_bytes: int | None
+    trashed_at: datetime
+    expires_at: datetime
+
+
+class Trash(Listed):
+    items: list[TrashItem]
+
+
+class EraseQuery(Request):
+    force: bool = Field(
+        default=False, description="For memory.admin: even a note that a recipient has not acknowledged."
+    )
+
+
+class GcRequest(EraseQuery):
+    dry_run: bool = False
+    older_than_days: float | None = Field(default=None, ge=0, le=36_500, description="Instead of the hub's own time.")
+
+
+class GcReport(Model):
+    dry_run: bool
+    artifacts: list[str]
+    notes: list[str]
+    kept_notes: list[str] = Field(description="Expired, but a recipient has not acknowledged them.")
+    uploads: int
+    blobs: list[str]
+    freed_bytes: int
+
+
+class AuditEntry(Model):
+    id: str
+    created_at: datetime
+    actor: str
+    action: str
+    target: str
+    details: dict[str, JsonValue]
+
+
+class Audit(Listed):
+    entries: list[AuditEntry]
+
+
+class WorkerStatus(Model):
+    pid: int | None
+    busy: bool
+    assignments: int
+    confined: list[str] = Field(description="What the kernel keeps it from: files, tcp, signals.")
+
+
+class Diagnostics(Model):
+    version: str
+    started_at: datetime
+    ready: bool
+    counts: dict[str, int]
+    jobs: dict[str, int]
+    workers: list[WorkerStatus]
+    ocr_languages: list[str]
