@@ -15,19 +15,13 @@ _LOOK_SECONDS = 10
 
 
 def _verdict(db: Connection, artifact_ids: list[str]) -> EventRequest | None:
-    """None while a job is still to end. The event holds causes, and no text or name."""
+    """None while a job is still to end. The event tells nothing of the files, which the sender may lose access to."""
     live = db.execute(select(artifacts).where(artifacts.c.id.in_(artifact_ids), artifacts.c.trashed_at.is_(None))).all()
-    causes = ["A file was deleted."] if len(live) < len(set(artifact_ids)) else []
-    for artifact in live:
-        job = load_job(db, artifact.job_id) if artifact.job_id else None
-        if job is None:
-            causes.append("No text is derived from the file. Sheaf reads PDFs, images and plain text.")
-        elif not job.ended:
-            return None
-        elif not artifact.served_job_id:
-            causes.append(f"{job.error_code or job.status}: {job.message}")
-    state = TaskState.FAILED if causes else TaskState.COMPLETED
-    return EventRequest(kind=f"task.{state}", state=state, payload={"text": " ".join(causes)} if causes else None)
+    if any(artifact.job_id and not load_job(db, artifact.job_id).ended for artifact in live):
+        return None
+    if len(live) == len(set(artifact_ids)) and all(artifact.served_job_id for artifact in live):
+        return EventRequest(kind="task.completed", state=TaskState.COMPLETED)
+    return EventRequest(kind="task.failed", state=TaskState.FAILED, payload={"text": "A file could not be read."})
 
 
 class Errands:

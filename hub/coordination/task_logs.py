@@ -9,7 +9,7 @@ from hub.coordination.access import HUB_AGENT
 from hub.memory.authored import Authored
 from ingest.access import PRIVATE, direct
 from ingest.catalog import Catalog
-from ingest.catalog.schema import tasks
+from ingest.catalog.schema import events, tasks
 from sheaf.errors import SheafError
 from sheaf.models import NoteRequest, NoteSource, NoteType
 
@@ -34,17 +34,23 @@ class TaskLogs:
 
     def write_due(self) -> None:
         with self._catalog.read() as db:
-            due = db.execute(select(tasks).where(tasks.c.log_due.is_(True))).all()
+            last = (events.c.task_id == tasks.c.id) & (events.c.sequence == tasks.c.last_sequence)
+            due = db.execute(select(tasks, events.c.actor).join(events, last).where(tasks.c.log_due.is_(True))).all()
         for task in due:
-            # The recipient's, and direct to the sender: just those two read it, and the one who asked is told.
-            author = task.from_agent if task.to_agent == HUB_AGENT else task.to_agent
+            # It is the note of the party who ended the task, and the other is told.
+            author, other = (
+                (task.to_agent, task.from_agent)
+                if task.actor == task.to_agent != HUB_AGENT
+                else (task.from_agent, task.to_agent)
+            )
+            parties = sorted({author, other} - {HUB_AGENT})
             note = NoteRequest(
                 type=NoteType.TASK_LOG,
                 title=f"Task {task.state}: {task.intent}"[:256],
-                visibility=PRIVATE if author == task.from_agent else direct(task.from_agent),
-                participants=sorted({author, task.from_agent}),
+                visibility=direct(other) if parties[1:] else PRIVATE,
+                participants=parties,
                 occurred_at=task.updated_at,
-                body=f"The task {task.id}, from {task.from_agent} to {task.to_agent}, ended as {task.state}.\n",
+                body=f"{task.actor} ended {task.id}, from {task.from_agent} to {task.to_agent}, as {task.state}.\n",
             )
             source = NoteSource(kind="task-event", task_id=task.id, event_seq=task.last_sequence)
             # No Idempotency-Key can hold a tab, so no agent can take this one first.

@@ -51,6 +51,10 @@ def _up_to_size(items: Iterable[M]) -> list[M]:
     return shown
 
 
+def _keyed(task_id: str, actor: str, key: str) -> ColumnElement[bool]:
+    return (events.c.task_id == task_id) & (events.c.actor == actor) & (events.c.key == key)
+
+
 class Tasks:
     def __init__(self, catalog: Catalog, logs: TaskLogs, clock: Clock) -> None:
         self.moved = Signal()  # by task id
@@ -110,8 +114,22 @@ class Tasks:
         last = rows[len(shown) - 1] if len(rows) > len(shown) else None
         return TaskList(tasks=shown, next_cursor=make_cursor(last._mapping[by], last.id) if last else None), total
 
+    def recall(self, principal: Principal, key: str, task_id: str | None = None) -> str | None:
+        """The task that the principal made with this key, or else that task if it has had an event with the key."""
+        with self._catalog.read() as db:
+            made = select(tasks.c.id).where(tasks.c.from_agent == principal.subject, tasks.c.key == key)
+            found = db.scalar(
+                select(events.c.task_id).where(_keyed(task_id, principal.subject, key)) if task_id else made
+            )
+        return str(found) if found else None
+
     def post(
-        self, principal: Principal, task_id: str, request: EventRequest, attached: Sequence[str] = ()
+        self,
+        principal: Principal,
+        task_id: str,
+        request: EventRequest,
+        attached: Sequence[str] = (),
+        key: str | None = None,
     ) -> EventReceipt:
         principal.require(Scope.TASK_WRITE)
         if request.kind == SUBMITTED or request.state == TaskState.SUBMITTED:
@@ -119,7 +137,10 @@ class Tasks:
             raise SheafError(ErrorCode.INVALID_REQUEST, "Only a task's first event submits it.", {"fieldPath": field})
         with self._catalog.write() as db:
             self._row(db, task_id, may_see_task(principal) | is_party(principal.subject))
-            event = self._event(db, principal, self.append(db, task_id, principal.subject, request, attached))
+            earlier = db.execute(select(events).where(_keyed(task_id, principal.subject, key))).first() if key else None
+            event = self._event(
+                db, principal, earlier or self.append(db, task_id, principal.subject, request, attached, key)
+            )
             # One who may write but not read learns the state, and nothing that others have said.
             task = self._describe(db, principal, self._row(db, task_id), in_full=principal.has(Scope.TASK_READ))
         return EventReceipt(event=event, task=task)
@@ -140,6 +161,16 @@ class Tasks:
                 shown = _up_to_size(self._event(db, principal, row) for row in rows)
         more = shown and shown[-1].sequence < task.last_sequence
         return EventList(events=shown, next_cursor=str(shown[-1].sequence) if more else None)
+
+    def history(self, principal: Principal, task: Task, count: int) -> list[TaskEvent]:
+        """The first event, and as many of the latest as fit a page, oldest first."""
+        with self._catalog.read() as db:
+            self._row(db, task.task_id, may_see_task(principal))
+            own = select(events).where(events.c.task_id == task.task_id)
+            later = own.where(events.c.sequence.between(2, task.last_sequence)).order_by(events.c.sequence.desc())
+            with db.execute(later.limit(count)) as rows:
+                latest = _up_to_size(self._event(db, principal, row) for row in rows)
+            return [self._event(db, principal, db.execute(own.where(events.c.sequence == 1)).one()), *latest[::-1]]
 
     async def follow(
         self, caller: Callable[[], Awaitable[Principal]], task_id: str, after: int
@@ -164,7 +195,13 @@ class Tasks:
                 yield None
 
     def append(
-        self, db: Connection, task_id: str, actor: str, request: EventRequest, attached: Sequence[str] = ()
+        self,
+        db: Connection,
+        task_id: str,
+        actor: str,
+        request: EventRequest,
+        attached: Sequence[str] = (),
+        key: str | None = None,
     ) -> AnyRow:
         """Inside the caller's transaction. It checks no access."""
         task, moment = self._row(db, task_id), self._clock()
@@ -180,7 +217,13 @@ class Tasks:
         if log_due:
             after_commit(db, self._logs.try_writing)
         after_commit(db, lambda: self.moved.fire(task_id))
-        event = {"task_id": task_id, "sequence": task.last_sequence + 1, "actor": actor, "created_at": moment}
+        event = {
+            "task_id": task_id,
+            "sequence": task.last_sequence + 1,
+            "actor": actor,
+            "key": key,
+            "created_at": moment,
+        }
         return db.execute(
             events.insert().returning(events), {**event, **dict(request), "attachments": [*attached]}
         ).one()

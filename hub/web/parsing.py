@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import codecs
+import math
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
@@ -97,6 +98,8 @@ def json_value(data: bytes) -> object:
             item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
         )
         level = [member for container in containers for member in container]
+        if any(isinstance(item, float) and math.isinf(item) for item in level):
+            raise invalid("", "The body holds a number that is too large.")
     if any(isinstance(item, dict | list) for item in level):
         raise too_deep
     return value

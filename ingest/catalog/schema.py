@@ -356,6 +356,7 @@ events = Table(
     _key("sequence", Integer),
     _required("kind"),
     _required("actor"),
+    Column("key", Text),  # makes its actor's repeat of it harmless
     Column("state", Text),
     _required("created_at", Moment),
     _required("attachments", JSON),  # the artifacts that the hub has put in place of parts of the payload's message

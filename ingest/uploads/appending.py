@@ -113,13 +113,14 @@ class Appender:
         self._uploads.fill(principal, upload_id, offset + sink.size)
 
     def _settled(self, principal: Principal, upload_id: str) -> UploadRecord:
-        """A client takes a full offset for success, so none is ever told before the artifact exists."""
+        """A client takes a full offset for success, so one is told only while the artifact exists."""
         upload = self._uploads.record(principal, upload_id)
         if upload.filled is None or upload.status in (UploadStatus.CANCELED, UploadStatus.EXPIRED):
             raise not_found("upload")
-        if upload.filled < upload.size or upload.status == UploadStatus.COMPLETED:
+        if upload.filled < upload.size:
             return upload
         try:
+            # Again for a completed one, which is not found once its artifact is in the trash.
             self._uploads.commit(principal, upload_id, None)
         except SheafError as error:
             if error.code != ErrorCode.CHECKSUM_MISMATCH:

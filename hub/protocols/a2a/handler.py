@@ -1,6 +1,7 @@
 """The A2A methods. The SDK parses, dispatches and translates between versions. The hub's tasks are the store."""
 
 import asyncio
+import json
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from datetime import UTC
@@ -16,7 +17,7 @@ from a2a.utils import errors
 from a2a.utils.task import apply_history_length, validate_history_length, validate_page_size
 from sqlalchemy import ColumnElement
 from starlette.requests import Request
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from hub.coordination.access import HUB_AGENT
 from hub.protocols.a2a import sending
@@ -26,12 +27,16 @@ from hub.protocols.asgi import Application
 from hub.web.failures import explain
 from hub.wiring import Hub
 from ingest.access import Principal
+from ingest.catalog.paging import make_cursor
 from ingest.catalog.schema import tasks
 from ingest.derivation.jobs import LONGEST_WAIT
 from ingest.threads import offload
 from sheaf.errors import ErrorCode
 from sheaf.models import Task, TaskState
 from sheaf.models.tasks import TaskQuery
+
+# A list of tasks ends early once it is this long.
+_PAGE_BYTES = 2_000_000
 
 
 @contextmanager
@@ -85,7 +90,10 @@ class _Handler(RequestHandler):
     ) -> AsyncGenerator[Event]:
         with _in_a2a_terms():
             task = await self._send(params)
-            yield apply_history_length(await offload(self._view.task, task), params.configuration)
+            first = await offload(self._view.task, task)
+            yield apply_history_length(first, params.configuration)
+            if self._legacy and task.state.final:
+                yield a2a.TaskStatusUpdateEvent(task_id=first.id, context_id=first.context_id, status=first.status)
             async for update in self._updates(task):
                 yield update
 
@@ -130,12 +138,15 @@ class _Handler(RequestHandler):
         def listed() -> a2a.ListTasksResponse:
             query = TaskQuery(limit=size, cursor=params.page_token)
             page, total = self._hub.tasks.list_where(self._principal, query, *also, by=tasks.c.updated_at)
-            shown = [
-                apply_history_length(self._view.task(task, params.include_artifacts), params) for task in page.tasks
-            ]
-            return a2a.ListTasksResponse(
-                tasks=shown, next_page_token=page.next_cursor, page_size=size, total_size=total
-            )
+            reply = a2a.ListTasksResponse(next_page_token=page.next_cursor, page_size=size, total_size=total)
+            room = _PAGE_BYTES
+            for task in page.tasks:
+                reply.tasks.append(apply_history_length(self._view.task(task, params.include_artifacts), params))
+                room -= reply.tasks[-1].ByteSize()
+                if room < 0 and task is not page.tasks[-1]:
+                    reply.next_page_token = make_cursor(task.updated_at, task.task_id)
+                    break
+            return reply
 
         with _in_a2a_terms():
             return await offload(listed)
@@ -179,7 +190,7 @@ class _Handler(RequestHandler):
                 yield a2a.TaskStatusUpdateEvent(
                     task_id=ids[0], context_id=ids[1], status=self._view.status(task, event, state)
                 )
-                if _rests(event.state):
+                if _rests(state):
                     return
 
 
@@ -195,6 +206,17 @@ class _Versioned(DefaultServerCallContextBuilder):
         return context
 
 
+def _marked_final(chunk: bytes) -> bytes:
+    """A 0.3 stream ends on an update that says `final`. The SDK does not say so of one that asks for input."""
+    if not (chunk.startswith(b"data: ") and b"input-required" in chunk):
+        return chunk
+    frame = json.loads(chunk.removeprefix(b"data: "))
+    result = frame.get("result", {})
+    if result.get("kind") == "status-update" and result["status"]["state"] == "input-required":
+        result["final"] = True
+    return f"data: {json.dumps(frame)}\n\n".encode()
+
+
 def application(hub: Hub, principal: Principal, base_url: str, call: object) -> Application:
     legacy = is_legacy(call)
     dispatcher = JsonRpcDispatcher(
@@ -202,7 +224,10 @@ def application(hub: Hub, principal: Principal, base_url: str, call: object) -> 
     )
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_marked(message: Message) -> None:
+            await send({**message, "body": _marked_final(message.get("body", b""))})
+
         response = await dispatcher.handle_requests(Request(scope, receive))
-        await response(scope, receive, send)
+        await response(scope, receive, send_marked if legacy else send)
 
     return answer

@@ -5,6 +5,7 @@ from typing import Any
 
 MAX_INLINE_BYTES = 262_144
 MAX_PARTS = 64
+MAX_DEPTH = 28
 
 
 class BadPart(Exception):
@@ -45,6 +46,14 @@ def _checked(part: object, where: str, is_legacy: bool) -> dict[str, Any]:
     return flat
 
 
+def fits_protobuf(value: object, depth: int = 0) -> bool:
+    """Protobuf nests 100 messages deep, of which a level of JSON takes three, and holds every number as a double."""
+    if isinstance(value, dict | list):
+        members = value.values() if isinstance(value, dict) else value
+        return depth < MAX_DEPTH and all(fits_protobuf(member, depth + 1) for member in members)
+    return not isinstance(value, int) or abs(value) < 10**308
+
+
 def is_legacy(call: object) -> bool:
     """Version 0.3 has a slash in each method's name."""
     return isinstance(call, dict) and "/" in str(call.get("method"))
@@ -56,6 +65,8 @@ def check_parts(call: dict[str, Any]) -> dict[str, Any]:
     message = params.get("message") if isinstance(params, dict) else None
     if not (isinstance(message, dict) and isinstance(parts := message.get("parts"), list)):
         return call
+    if not fits_protobuf(params):
+        raise BadPart(f"A message nests {MAX_DEPTH} levels deep at most, and its numbers must fit a double.")
     if not 0 < len(parts) <= MAX_PARTS:
         raise BadPart(f"A message has from 1 to {MAX_PARTS} parts.")
     message["parts"] = [_checked(part, f"parts[{index}]", is_legacy(call)) for index, part in enumerate(parts)]

@@ -28,13 +28,23 @@ async def send(hub: Hub, principal: Principal, request: a2a.SendMessageRequest) 
     """Returns the task's id. Everything is checked before any part is stored."""
     principal.require(Scope.TASK_WRITE)
     principal.require(Scope.TASK_READ)
-    if request.message.task_id:
-        return await _continue(hub, principal, request.message)
     metadata = MessageToDict(request.metadata)
+    if "toAgent" in request.message.metadata:
+        metadata.setdefault("toAgent", MessageToDict(request.message.metadata)["toAgent"])
+    # The same message again, as after a lost reply, changes nothing, and above all stores and shares no file again.
+    key = (
+        "a2a:"
+        + hashlib.sha256(json.dumps([MessageToDict(request.message), metadata], sort_keys=True).encode()).hexdigest()
+    )
+    if earlier := await offload(hub.tasks.recall, principal, key, request.message.task_id):
+        return earlier
+    if request.message.task_id:
+        return await _continue(hub, principal, request.message, key)
     to_hub = metadata.get("toAgent") in (None, HUB_AGENT)
     with validating():
         task = TaskRequest(
             to_agent=principal.subject if to_hub else metadata["toAgent"],
+            idempotency_key=key,
             intent=metadata.get("intent"),
             conversation_id=request.message.context_id or None,
         )
@@ -43,15 +53,13 @@ async def send(hub: Hub, principal: Principal, request: a2a.SendMessageRequest) 
         await _check_errand(hub, principal, request.message)
     message, attached = await _stored(hub, principal, request.message, task.to_agent)
     task.payload = {"message": message, "metadata": metadata}
-    # The same message again, as after a lost reply, is the same task.
-    task.idempotency_key = "a2a:" + hashlib.sha256(json.dumps(task.payload, sort_keys=True).encode()).hexdigest()
     task_id = (await offload(hub.tasks.create, principal, task, attached)).task.task_id
     if to_hub:
         await offload(hub.errands.advance, task_id)
     return task_id
 
 
-async def _continue(hub: Hub, principal: Principal, message: a2a.Message) -> str:
+async def _continue(hub: Hub, principal: Principal, message: a2a.Message, key: str) -> str:
     task = await offload(hub.tasks.get, principal, message.task_id)
     if task.state.final or task.to_agent == HUB_AGENT:
         raise UnsupportedOperationError("This task takes no more messages. Send one without a taskId.")
@@ -63,7 +71,7 @@ async def _continue(hub: Hub, principal: Principal, message: a2a.Message) -> str
     event = EventRequest(
         kind="task.message", payload={"message": stored}, state=TaskState.WORKING if answered else None
     )
-    await offload(hub.tasks.post, principal, task.task_id, event, attached)
+    await offload(hub.tasks.post, principal, task.task_id, event, attached, key)
     return task.task_id
 
 

@@ -1,19 +1,21 @@
 """A task as A2A sees it. Whatever comes of a document is fetched here, at each read, with the reader's own rights."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from a2a import types as a2a
 from google.protobuf.json_format import ParseDict, ParseError
 
 from hub.coordination.access import HUB_AGENT
+from hub.protocols.a2a.parts import fits_protobuf
 from hub.wiring import Hub
 from ingest.access import Principal
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models import Task, TaskEvent, TaskState
+from sheaf.models import Scope, Task, TaskEvent, TaskState
 from sheaf.models.derivation import TextQuery
 from sheaf.models.notes import SearchQuery
-from sheaf.models.tasks import EventQuery
 
 Json = dict[str, Any]
 
@@ -47,7 +49,7 @@ class View:
         self._base_url = base_url
 
     def task(self, task: Task, with_artifacts: bool = True) -> a2a.Task:
-        events = self._latest_events(task)
+        events = self._hub.tasks.history(self._principal, task, _HISTORY)
         shown = a2a.Task(
             id=task.task_id,
             context_id=context_of(task),
@@ -56,6 +58,8 @@ class View:
             artifacts=self.artifacts(task, events[-1]) if with_artifacts else [],
         )
         shown.metadata.update({"fromAgent": task.from_agent, "toAgent": task.to_agent, "intent": task.intent})
+        if len(events) < task.last_sequence:
+            shown.metadata["wholeHistory"] = f"{self._base_url}/v1/tasks/{task.task_id}/events"
         return shown
 
     def status(self, task: Task, event: TaskEvent, state: TaskState) -> a2a.TaskStatus:
@@ -69,19 +73,15 @@ class View:
         message = self._message(task, last) if last.state == TaskState.COMPLETED else None
         return [a2a.Artifact(artifact_id="result", parts=message.parts)] if message else []
 
-    def _latest_events(self, task: Task) -> list[TaskEvent]:
-        cursor: str | None = str(max(task.last_sequence - _HISTORY, 0))
-        while cursor:
-            page = self._hub.tasks.events(self._principal, task.task_id, EventQuery(cursor=cursor))
-            events = [event for event in page.events if event.sequence <= task.last_sequence]
-            cursor = page.next_cursor if events[-1].sequence < task.last_sequence else None
-        return events
-
     def _message(self, task: Task, event: TaskEvent) -> a2a.Message | None:
         """A payload that is no A2A message becomes one: its `text` if that is all it has, or else data."""
         payload: Any = event.payload
         if payload is None:
             return None
+        if not fits_protobuf(payload):
+            payload = json.dumps(payload, ensure_ascii=False)
+        if event.actor == HUB_AGENT and event.state == TaskState.FAILED:
+            payload = " ".join([payload["text"], *self._causes(task)])
         try:
             message = ParseDict(payload["message"], a2a.Message())
         except (TypeError, KeyError, AttributeError, ParseError):
@@ -89,7 +89,7 @@ class View:
         if not (message.parts and all(part.WhichOneof("content") for part in message.parts)):
             text = payload.get("text") if isinstance(payload, dict) and len(payload) == 1 else payload
             part = {"text": text} if isinstance(text, str) else {"data": payload}
-            message = ParseDict({"parts": [part]}, a2a.Message(), max_recursion_depth=300)
+            message = ParseDict({"parts": [part]}, a2a.Message())
         for stored in message.parts:
             if stored.url.startswith("/v1/artifacts/"):
                 stored.url = self._base_url + stored.url
@@ -98,13 +98,22 @@ class View:
         message.role = a2a.Role.ROLE_USER if event.actor == task.from_agent else a2a.Role.ROLE_AGENT
         return message
 
+    def _causes(self, task: Task) -> Iterator[str]:
+        for artifact_id in task.artifact_refs:
+            with suppress(SheafError):
+                job = self._hub.artifacts.get(self._principal, str(artifact_id)).derivation
+                if job is None:
+                    yield "No text is derived from it. Sheaf reads PDFs, images and plain text."
+                elif not job.note_ids:
+                    yield f"{job.error_code or job.status}: {job.message}"
+
     def _own_results(self, task: Task) -> Iterator[Json]:
         payload: Any = task.payload
         parts = payload["message"]["parts"]
         files = [str(reference) for reference in task.artifact_refs]
         for artifact_id in files:
             yield from self._text(artifact_id, _TEXT_CHARACTERS // len(files))
-        if question := question_of(parts):
+        if (question := question_of(parts)) and self._principal.has(Scope.MEMORY_READ):
             # A question that comes with files is about those files, even once they are gone.
             with_files = any("url" in part or part.get("metadata", {}).get("withheld") for part in parts)
             for within in files if with_files else [None]:

@@ -95,7 +95,9 @@ async def artifact_upload(
         )
         ticket = await hub.call(models.Ticket, "/v1/tickets", body=fields)
         ticket.url = f"{hub.public_url}/v1/tickets/{ticket.url.rpartition('/')[2]}"
-        command = shlex.join(["curl", "--globoff", "--fail-with-body", "--upload-file", path, ticket.url])
+        # A shell expands `~/` only outside quotes.
+        word = "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
+        command = f"curl --globoff --fail-with-body --upload-file {word} {shlex.quote(ticket.url)}"
         return Uploaded(
             ticket=ticket, next=f"Nothing is stored yet. Run this once, soon, then call artifact_status: {command}"
         )
@@ -142,7 +144,7 @@ class Pages(models.Text, Untrusted):
 async def artifact_text(
     hub: Caller,
     artifact_id: str,
-    pages: Annotated[str, Field(description="Such as 3, 2-9 or 40-.")] = "1-",
+    pages: Annotated[str | int, Field(description="Such as 3, 2-9 or 40-.")] = "1-",
     max_chars: Annotated[int, Field(ge=1, le=50_000)] = 20_000,
     offset: Annotated[int, Field(ge=0, description="Where in the first page to begin, if it was too long.")] = 0,
     include_hidden: Annotated[
@@ -150,8 +152,8 @@ async def artifact_text(
     ] = False,
 ) -> Pages:
     """Read a file's text by page. To find the right page of a long one, use memory_search first."""
-    text = await hub.text(artifact_id, pages, max_chars=max_chars, include_hidden=include_hidden)
-    last = pages.partition("-")[2]
+    text = await hub.text(artifact_id, str(pages), max_chars=max_chars, include_hidden=include_hidden)
+    last = str(pages).partition("-")[2]
     shown, next_page = text.pages[:100], text.pages[100].page if text.pages[100:] else text.next_page
     advice = f'Call again with pages="{next_page}-{last}".' if next_page else None
     if shown:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
 
@@ -21,7 +22,7 @@ tools = Tools()
 _READ_ON = "memory_read gives a note whole where `excerpt` is true."
 _POLL_SECONDS = 1
 _EDGES = 60
-_EVENTS = 10
+_EVENTS = 5
 
 
 async def _polled(fetch: Callable[[], Awaitable[T]], is_news: Callable[[T], object], seconds: int) -> T:
@@ -31,9 +32,21 @@ async def _polled(fetch: Callable[[], Awaitable[T]], is_news: Callable[[T], obje
     return result
 
 
-def _clipped(value: Any, size: int) -> Any:
+def _without_bytes(payload: Any) -> Any:
+    """An A2A message may carry small files inline."""
+    with suppress(TypeError, KeyError):
+        parts = [
+            {**part, "raw": f"({len(part['raw']) * 3 // 4} bytes)"} if "raw" in part else part
+            for part in payload["message"]["parts"]
+        ]
+        return {**payload, "message": {**payload["message"], "parts": parts}}
+    return payload
+
+
+def _clipped(value: Any, size: int, offset: int = 0) -> Any:
+    value = _without_bytes(value)
     text = json.dumps(value, ensure_ascii=False)
-    return value if len(text) <= size else {"excerpt": text[:size], "characters": len(text)}
+    return value if len(text) <= size else {"excerpt": text[offset : offset + size], "characters": len(text)}
 
 
 class Written(Result, models.NoteReceipt):
@@ -73,8 +86,12 @@ async def memory_write(
         task_id=task_id,
     )
     receipt = await hub.write_note(note, idempotency_key=idempotency_key)
-    unheard = about and visibility == "private"
-    return Written(**vars(receipt), next="It is private, so no one in `about` was told." if unheard else None)
+    unheard = [
+        name for name in about or () if visibility not in ("shared", f"direct:{name}") and name != receipt.author
+    ]
+    return Written(
+        **vars(receipt), next=f"{', '.join(unheard)} may not read it, and so got no delivery." if unheard else None
+    )
 
 
 class Found(Untrusted, models.SearchResults):
@@ -265,6 +282,7 @@ async def task_status(
     task_id: Annotated[str | None, Field(description="Leave it out to list your tasks.")] = None,
     cursor: Cursor = None,
     wait_seconds: Seconds = 0,
+    offset: Annotated[int, Field(ge=0, description="Where the excerpts of long payloads begin.")] = 0,
 ) -> Standing:
     """Show a task with its events, or list the tasks that you have sent or been sent."""
     if task_id is None:
@@ -283,11 +301,11 @@ async def task_status(
     task, events = await _polled(look, lambda seen: seen[1] or seen[0].state.final, wait_seconds)
     last = events[-1].sequence if events else task.last_sequence
     over = task.state.final and last >= task.last_sequence
-    clipped = {name: _clipped(getattr(task, name), 8000) for name in ("payload", "correlation")}
+    clipped = {name: _clipped(getattr(task, name), 8000, offset) for name in ("payload", "correlation")}
     steps = "" if over else "Pass nextCursor as cursor, with waitSeconds, for later events. "
     return Standing(
         task=task.model_copy(update=clipped | {"artifact_refs": [_clipped(ref, 200) for ref in task.artifact_refs]}),
-        events=[event.model_copy(update={"payload": _clipped(event.payload, 4000)}) for event in events],
+        events=[event.model_copy(update={"payload": _clipped(event.payload, 8000, offset)}) for event in events],
         next_cursor=None if over else str(last),
-        next=f"{steps}A payload that is cut to an `excerpt` is whole at GET {route}/events.",
+        next=f"{steps}If a payload is an `excerpt`, call again as before with offset={offset + 8000}.",
     )

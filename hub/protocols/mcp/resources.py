@@ -35,7 +35,7 @@ async def _fingerprint(hub: Caller, uri: str) -> int | None:
     try:
         return hash(await read(hub, uri))
     except SheafError as error:
-        if error.retryable:
+        if error.retryable or error.code == ErrorCode.AUTH_REQUIRED:
             raise
         return None
 
@@ -48,10 +48,13 @@ async def _watch(hub: Caller, uris: Collection[str], notify: Callable[[str], Awa
             while True:
                 await asyncio.sleep(_LOOK_SECONDS)
                 for uri in uris:
-                    with suppress(SheafError):
+                    try:
                         if (current := await _fingerprint(hub, uri)) != seen.get(uri):
                             seen[uri] = current
                             await notify(uri)
+                    except SheafError as error:
+                        if not error.retryable:
+                            return
 
     seen: dict[str, int | None] = {}
     with suppress(SheafError):
@@ -91,8 +94,11 @@ class Subscriptions:
         uris = set(params.notifications.resource_subscriptions or ())
         _check_count(len(uris))
         watch = await _watch(self._connect(ctx.request), uris, lambda uri: bus.publish(ResourceUpdated(uri)))
+        # A watch ends by itself when its token is revoked.
+        stream = ListenHandler(bus)
+        watch.add_done_callback(lambda _: stream.close())
         try:
-            return await ListenHandler(bus)(ctx, params)
+            return await stream(ctx, params)
         finally:
             watch.cancel()
 

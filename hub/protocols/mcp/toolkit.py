@@ -71,6 +71,10 @@ class Tool:
 
         @functools.wraps(self.function)
         async def call(context: Context[Any, Any], **arguments: Any) -> BaseModel:
+            # The SDK would drop a misspelt argument, and the tool would then succeed at something else.
+            known = [to_camel(own.name) for own in parameters[1:]]
+            if unknown := sorted(((context.request_context.params or {}).get("arguments") or {}).keys() - set(known)):
+                raise ToolError(f"There is no argument {', '.join(unknown)}. The arguments are {', '.join(known)}.")
             try:
                 async with connect(context.request_context.request) as caller:
                     return await self.function(caller, **{to_snake(name): value for name, value in arguments.items()})

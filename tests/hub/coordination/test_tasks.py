@@ -117,6 +117,7 @@ async def test_a_listed_intent_leaves_one_log_note_without_the_payload(start_hub
         await hub.restart()
     (note,) = (await hub.alpha.get("/v2/memory/notes"))["items"]
     assert (note["type"], note["source"]) == ("task-log", {"kind": "task-event", "taskId": logged[10:], "eventSeq": 2})
+    assert note["author"] == "agent.beta"
     assert "zeppelin" not in hub.note_file(note["id"]).read_text()
     assert (await hub.gamma.get("/v2/memory/notes"))["items"] == []
 

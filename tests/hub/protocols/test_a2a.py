@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import json
 import logging
 import os
 import uuid
@@ -89,6 +90,7 @@ async def test_a_stream_ends_with_the_text_or_with_the_cause(hub, connect):
     assert "lantern" in result.artifact_update.artifact.parts[0].text
     task = await send(await connect(hub.alpha), message(a2a.Part(raw=locked_pdf("Secret."))))
     assert task.status.state == State.TASK_STATE_FAILED and "PASSWORD_REQUIRED" in task.status.message.parts[0].text
+    assert b"PASSWORD" not in (await hub.alpha.send("GET", f"/v1/tasks/{task.id}/events")).body
 
 
 async def test_a_message_to_a_peer_becomes_its_task(hub, connect):
@@ -190,3 +192,53 @@ async def test_a_task_of_the_hub_outlasts_a_restart(idle_hub):
     sent = (await rpc(idle_hub.alpha, "message/send", message=body, configuration={"blocking": False}))["result"]
     await idle_hub.restart(workers=1)
     assert (await eventually(completed))["artifacts"][0]["parts"][0]["text"] == "A memo."
+
+
+async def test_a_repeated_message_changes_nothing(hub, connect):
+    client, request = (
+        await connect(hub.alpha, polling=True),
+        message(a2a.Part(raw=os.urandom(300_000)), to="agent.beta"),
+    )
+    task = await send(client, request)
+    await hub.alpha.share((await hub.alpha.get("/v1/artifacts"))["artifacts"][0], "private")
+    follow_up = message("And more.", task_id=task.id)
+    assert [(await send(client, again)).id for again in (request, follow_up, follow_up)] == [task.id] * 3
+    assert (await hub.beta.get("/v1/artifacts"))["artifacts"] == []
+    assert (await hub.beta.get(f"/v1/tasks/{task.id}"))["lastSequence"] == 2
+
+
+async def test_no_payload_breaks_or_swells_the_recipients_list(idle_hub):
+    deep = "core"
+    for _ in range(40):
+        deep = {"in": deep}
+    for payload in (deep, 10**400, "first", "second"):
+        task = (await idle_hub.alpha.ok("POST", "/v1/tasks", {"toAgent": "agent.beta", "payload": payload}))["task"]
+        for letter in "xyz" if isinstance(payload, str) else "":
+            await idle_hub.alpha.ok("POST", f"/v1/tasks/{task['taskId']}/events", {"payload": letter * 900_000})
+    pages, token = [], ""
+    while token or not pages:
+        pages.append((await rpc(idle_hub.beta, "ListTasks", pageToken=token))["result"])
+        token = pages[-1]["nextPageToken"]
+    assert [len(page["tasks"]) for page in pages] == [1, 1, 2]
+    (newest,) = pages[0]["tasks"]
+    assert [entry["parts"][0]["text"][0] for entry in newest["history"]] == ["s", "y", "z"]
+    assert "wholeHistory" in newest["metadata"] and "core" in pages[2]["tasks"][1]["history"][0]["parts"][0]["text"]
+    refused = await rpc(idle_hub.alpha, "SendMessage", message={"parts": [{"data": deep}]})
+    assert refused["error"]["code"] == -32602
+
+
+async def test_a_stream_of_version_0_3_ends_on_an_update_that_says_final(idle_hub):
+    async def last_frame(method, then=None, **params):
+        async with idle_hub.alpha.request(
+            "POST", "/a2a", {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        ) as stream:
+            await stream.content.readuntil(b"\r\n\r\n")
+            if then:
+                await idle_hub.beta.ok("POST", f"/v1/tasks/{params['id']}/events", then)
+            return json.loads((await stream.read()).split(b"data: ")[-1])["result"]
+
+    task_id = (await idle_hub.alpha.ok("POST", "/v1/tasks", {"toAgent": "agent.beta"}))["task"]["taskId"]
+    assert (await last_frame("tasks/resubscribe", {"state": "input-required"}, id=task_id))["final"]
+    assert (
+        await last_frame("message/stream", message={"messageId": "m", "role": "user", "parts": [{"text": "pear"}]})
+    )["final"]

@@ -90,6 +90,7 @@ async def test_a_long_page_comes_in_bounded_parts(start_hub):
 async def test_an_error_says_what_to_do_next(idle_hub):
     async with connected(await idle_hub.agent("agent.delta", "artifact.read", "memory.write")) as client:
         assert "artifact_list" in await refusal(client, "artifact_text", artifactId="art_1")
+        assert "artifactId" in await refusal(client, "memory_search", q="x", artifact_id="art_1")
         assert "memory.read" in await refusal(client, "memory_search", q="x")
         assert "visibility" in await refusal(client, "memory_write", title="T", body="B", visibility="public")
 
@@ -159,3 +160,17 @@ async def test_a_page_of_another_origin_is_refused(idle_hub):
         403,
         "SCOPE_DENIED",
     )
+
+
+async def test_a_task_shows_no_bytes_and_a_long_payload_in_parts(idle_hub):
+    parts = [{"raw": "QUJD" * 5000, "filename": "small.bin"}, {"text": "Summarise. " + "x" * 9000 + " The end."}]
+    request = {"toAgent": "agent.beta", "payload": {"message": {"parts": parts}}}
+    own = {"taskId": (await idle_hub.alpha.ok("POST", "/v1/tasks", request))["task"]["taskId"]}
+    async with connected(idle_hub.beta) as client:
+        excerpts = [
+            (await call(client, "task_status", **own, offset=at))["task"]["payload"]["excerpt"] for at in (0, 8000)
+        ]
+    assert json.loads("".join(excerpts))["message"]["parts"] == [
+        {"raw": "(15000 bytes)", "filename": "small.bin"},
+        parts[1],
+    ]

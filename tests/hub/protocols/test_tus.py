@@ -146,3 +146,10 @@ async def test_only_listed_origins_get_cors(start_hub):
     options = await hub.anonymous.send("OPTIONS", "/v1/tus", None, {"Origin": "https://app.example"})
     assert options.headers["Tus-Extension"] == "creation,checksum,termination,expiration"
     assert "Upload-Offset" in options.headers["Access-Control-Expose-Headers"]
+
+
+async def test_an_upload_whose_artifact_is_in_the_trash_is_not_taken_for_done(idle_hub):
+    upload = await create(idle_hub.alpha)
+    done = await patch(idle_hub.alpha, upload, 0, DATA)
+    await idle_hub.alpha.ok("DELETE", f"/v1/artifacts/{done.headers['X-Artifact-Id']}")
+    assert (await head(idle_hub.alpha, upload)).status == 404

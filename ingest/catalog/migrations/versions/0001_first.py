@@ -169,6 +169,7 @@ def upgrade() -> None:
         sa.Column("sequence", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text()),
         sa.Column("state", sa.Text()),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("attachments", sa.JSON(), nullable=False),
