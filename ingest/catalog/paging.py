@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Select, tuple_
 
-from ingest.catalog.schema import from_microseconds, to_microseconds
+from ingest.catalog.columns import from_microseconds, to_microseconds
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models._base import Paging
 

@@ -173,7 +173,7 @@ def upgrade() -> None:
         sa.Column("state", sa.Text()),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("attachments", sa.JSON(), nullable=False),
-        sa.Column("payload", sa.JSON(), nullable=False),
+        sa.Column("payload", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name="events_task_id_fk", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("task_id", "sequence", name="events_pk"),
     )
