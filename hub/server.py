@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import signal
 from collections.abc import AsyncIterator, Callable
@@ -94,5 +95,7 @@ async def serve(settings: Settings, announce: Callable[[Hub, str], None]) -> Non
         loop.add_signal_handler(number, stop.set)
     with open_hub(settings) as hub:
         async with listening(hub) as url:
+            # What is loaded by now lives as long as the hub. Each full collection would walk it, and stall a request.
+            gc.freeze()
             announce(hub, url)
             await stop.wait()

@@ -25,8 +25,9 @@ from sheaf.models import Note
 log = logging.getLogger(__name__)
 
 _BATCH = 100
-# Network file systems and some mounts send no events, so every stamp is compared now and then.
-_FULL_SCAN_SECONDS = 60
+# Network file systems and some mounts send no events, so every stamp is compared now and then: less often in a large
+# folder, where it would slow requests down.
+_FULL_SCAN_SECONDS, _STAMPS_A_SECOND = 60, 200
 _TWIN = "Another file has the same id. Remove the id from the copy."
 
 
@@ -51,6 +52,7 @@ def _is_storable(path: str) -> bool:
 class Folder:
     def __init__(self, catalog: Catalog, files: NoteFiles, registry: Registry, clock: Clock) -> None:
         self.scanned = False
+        self._size = 0
         self._catalog = catalog
         self._files = files
         self._registry = registry
@@ -62,13 +64,14 @@ class Folder:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(persist("watch the notes folder", self._watch))
             while True:
-                await asyncio.sleep(_FULL_SCAN_SECONDS)
+                await asyncio.sleep(max(_FULL_SCAN_SECONDS, self._size / _STAMPS_A_SECOND))
                 await persist("read the notes folder", lambda: offload(self.scan))
 
     def scan(self, under: str = "", *, unchanged_too: bool = False) -> int:
         """Take in every file that is new, changed or gone. Returns how many those were."""
         with self._catalog.read() as db:
             known = self._known(db, _under(notes, under), _under(rejects, under))
+        self._size = self._size if under else len(known)
         return self._compare({*self._files.walk(under), *known}, {} if unchanged_too else known)
 
     def rejected(self) -> dict[str, str]:

@@ -15,12 +15,13 @@ from sqlalchemy import Connection, select
 from ingest.access import PRIVATE, Principal, not_found
 from ingest.artifacts import Artifacts
 from ingest.blobs import Blobs
-from ingest.catalog import Catalog, fetch_all, fetch_one, new_id
+from ingest.catalog import Catalog, fetch_one, new_id
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import artifacts, chunks, uploads
 from ingest.clock import Clock
 from ingest.media import identify
 from ingest.space import Space
+from ingest.uploads import rows
 from ingest.uploads.record import UploadRecord, encode_fields
 from ingest.uploads.staging import Staging
 from sheaf.errors import ErrorCode, SheafError
@@ -100,18 +101,18 @@ class Uploads:
         try:
             with self._catalog.write() as db:
                 if memo is None and (earlier := self._already_held(db, upload) or self._already_begun(db, upload)):
-                    return self._describe(db, earlier), False
+                    return rows.describe(db, earlier, self._clock()), False
                 self._space.reserve(db, upload.id, upload.owner, upload.size)
                 self._staging.create(upload.id)
                 db.execute(uploads.insert(), asdict(upload))
-                return self._describe(db, upload), True
+                return rows.describe(db, upload, self._clock()), True
         except OSError:
             self._staging.remove(upload.id)
             raise
 
     def get(self, principal: Principal, upload_id: str) -> Upload:
         with self._catalog.read() as db:
-            return self._describe(db, self._own(db, principal, upload_id))
+            return rows.describe(db, rows.own(db, principal, upload_id), self._clock())
 
     def list_pending(self, principal: Principal, paging: Paging) -> UploadList:
         principal.require(Scope.ARTIFACT_WRITE)
@@ -120,11 +121,13 @@ class Uploads:
         )
         with self._catalog.read() as db:
             found = newest_first(db, UploadRecord, query, paging)
-            return UploadList(uploads=[self._describe(db, row) for row in found.rows], next_cursor=found.next_cursor)
+            return UploadList(
+                uploads=[rows.describe(db, row, self._clock()) for row in found.rows], next_cursor=found.next_cursor
+            )
 
     def slot(self, principal: Principal, upload_id: str, index: int) -> Slot:
         with self._catalog.read() as db:
-            upload = self._own(db, principal, upload_id)
+            upload = rows.own(db, principal, upload_id)
             upload.require_chunk(index)
             digest = db.scalar(select(chunks.c.sha256).where(chunks.c.upload_id == upload_id, chunks.c.number == index))
         # A late repeat of an acknowledged chunk is harmless, even after the commit.
@@ -135,27 +138,27 @@ class Uploads:
     def acknowledge(self, principal: Principal, upload_id: str, index: int, digest: str) -> None:
         """The caller has the chunk's turn, and has synced its bytes."""
         with self._catalog.write() as db:
-            self._own(db, principal, upload_id).require_open(self._clock())
+            rows.own(db, principal, upload_id).require_open(self._clock())
             db.execute(chunks.insert(), {"upload_id": upload_id, "number": index, "sha256": digest})
-            self._update(db, upload_id, expires_at=self._clock() + self.limits.idle)
+            rows.update(db, upload_id, expires_at=self._clock() + self.limits.idle)
 
     def record(self, principal: Principal, upload_id: str) -> UploadRecord:
         with self._catalog.read() as db:
-            upload = self._own(db, principal, upload_id)
+            upload = rows.own(db, principal, upload_id)
         return replace(upload, status=upload.status_at(self._clock()))
 
     def fill(self, principal: Principal, upload_id: str, filled: int) -> None:
         """The caller has the upload's turn, and has synced its bytes up to here."""
         with self._catalog.write() as db:
-            self._own(db, principal, upload_id).require_open(self._clock())
-            self._update(db, upload_id, filled=filled, expires_at=self._clock() + self.limits.idle)
+            rows.own(db, principal, upload_id).require_open(self._clock())
+            rows.update(db, upload_id, filled=filled, expires_at=self._clock() + self.limits.idle)
 
     def forget(self, principal: Principal, upload_id: str, index: int) -> None:
         with self._catalog.read() as db:
-            self._own(db, principal, upload_id).require_open(self._clock())
+            rows.own(db, principal, upload_id).require_open(self._clock())
         running = self._staging.running_hash(upload_id)
         with running.lock, self._catalog.write() as db:
-            upload = self._own(db, principal, upload_id)
+            upload = rows.own(db, principal, upload_id)
             upload.require_open(self._clock())
             upload.require_chunk(index)
             running.rewind_before(upload.offset(index))
@@ -166,7 +169,7 @@ class Uploads:
         running = self._staging.running_hash(upload_id)
         with running.lock:
             with self._catalog.read() as db:
-                upload = self._load(db, upload_id)
+                upload = rows.load(db, upload_id)
                 index = running.length // upload.chunk_size
                 present = db.scalar(select(1).where(chunks.c.upload_id == upload_id, chunks.c.number == index))
             end = upload.offset(index + 1) if present else min(upload.offset(index + 1), upload.filled or 0)
@@ -180,7 +183,7 @@ class Uploads:
 
     def commit(self, principal: Principal, upload_id: str, digest: str | None) -> Commit:
         with self._catalog.read() as db:
-            upload = self._own(db, principal, upload_id)
+            upload = rows.own(db, principal, upload_id)
         if digest and upload.sha256 and digest != upload.sha256:
             raise SheafError(ErrorCode.CHECKSUM_MISMATCH, "This sha256 is not the one that the upload has.")
         if upload.status != UploadStatus.COMPLETED:
@@ -189,7 +192,7 @@ class Uploads:
             if landing := self._finish(upload_id, digest or upload.sha256):
                 return Commit(upload_id=upload_id, artifact=landing.manifest, replayed=False)
         with self._catalog.read() as db:
-            made = artifacts.c.id == self._load(db, upload_id).artifact_id
+            made = artifacts.c.id == rows.load(db, upload_id).artifact_id
             artifact_id = db.scalar(select(artifacts.c.id).where(made, artifacts.c.trashed_at.is_(None)))
             if artifact_id is None:
                 raise not_found("artifact")
@@ -222,11 +225,11 @@ class Uploads:
 
     def cancel(self, principal: Principal, upload_id: str) -> Upload:
         with self._catalog.write() as db:
-            upload = self._own(db, principal, upload_id)
+            upload = rows.own(db, principal, upload_id)
             if upload.status_at(self._clock()) not in (UploadStatus.CANCELED, UploadStatus.EXPIRED):
                 upload.require_open(self._clock())
-                self._close(db, upload_id, UploadStatus.CANCELED)
-            described = self._describe(db, self._load(db, upload_id))
+                rows.close(db, upload_id, UploadStatus.CANCELED)
+            described = rows.describe(db, rows.load(db, upload_id), self._clock())
         self._staging.remove(upload_id)
         return described
 
@@ -238,7 +241,7 @@ class Uploads:
                 select(uploads.c.id).where(_IS_PENDING, ~uploads.c.sealed, uploads.c.expires_at <= moment)
             ).all()
             for upload_id in idle:
-                self._close(db, upload_id, UploadStatus.EXPIRED)
+                rows.close(db, upload_id, UploadStatus.EXPIRED)
             db.execute(uploads.delete().where(~_IS_PENDING, uploads.c.expires_at < moment - _REMEMBERED))
             sealed = db.scalars(select(uploads.c.id).where(_IS_PENDING, uploads.c.sealed)).all()
         for upload_id in idle:
@@ -252,7 +255,7 @@ class Uploads:
             pending = set(db.scalars(select(uploads.c.id).where(_IS_PENDING)))
             for upload_id in pending:
                 if not self._staging.path(upload_id).exists():
-                    self._close(db, upload_id, UploadStatus.EXPIRED)
+                    rows.close(db, upload_id, UploadStatus.EXPIRED)
         self._staging.sweep(keep=pending)
 
     def _finish(self, upload_id: str, digest: str | None) -> Landing | None:
@@ -260,8 +263,8 @@ class Uploads:
         running = self._staging.running_hash(upload_id)
         with running.lock:
             with self._catalog.read() as db:
-                upload = self._load(db, upload_id)
-                missing = self._missing(db, upload)
+                upload = rows.load(db, upload_id)
+                missing = rows.missing(db, upload)
             if upload.status == UploadStatus.COMPLETED:
                 self._staging.remove(upload_id)
                 return None
@@ -287,8 +290,8 @@ class Uploads:
                     "The chunks do not add up to this sha256. Delete the wrong ones and send them again, or cancel.",
                 )
             with self._catalog.write() as db:
-                self._load(db, upload_id).require_open(self._clock())
-                self._update(db, upload_id, sealed=True, sha256=running.hexdigest(), verified=bool(digest))
+                rows.load(db, upload_id).require_open(self._clock())
+                rows.update(db, upload_id, sealed=True, sha256=running.hexdigest(), verified=bool(digest))
             return self._land(replace(upload, sha256=running.hexdigest(), verified=bool(digest)))
 
     def _land(self, upload: UploadRecord) -> Landing:
@@ -303,7 +306,7 @@ class Uploads:
                 db, upload.owner, upload.sha256, upload.size, media, fields, upload.verified
             )
             self._artifacts.receive(db, artifact, fields, upload.verified)
-            self._update(db, upload.id, status=UploadStatus.COMPLETED, artifact_id=artifact.id)
+            rows.update(db, upload.id, status=UploadStatus.COMPLETED, artifact_id=artifact.id)
             manifest = self._artifacts.manifest(db, artifact.id)
         self._staging.remove(upload.id)
         return Landing(manifest, created=twin is None)
@@ -345,46 +348,4 @@ class Uploads:
             verified=True,
             created_at=moment,
             expires_at=moment + self.limits.idle,
-        )
-
-    def _own(self, db: Connection, principal: Principal, upload_id: str) -> UploadRecord:
-        principal.require(Scope.ARTIFACT_WRITE)
-        upload = self._load(db, upload_id)
-        if upload.owner != principal.subject:
-            raise not_found("upload")
-        return upload
-
-    def _load(self, db: Connection, upload_id: str) -> UploadRecord:
-        found = fetch_all(db, UploadRecord, select(uploads).where(uploads.c.id == upload_id))
-        if not found:
-            raise not_found("upload")
-        return found[0]
-
-    def _update(self, db: Connection, upload_id: str, **values: object) -> None:
-        db.execute(uploads.update().where(uploads.c.id == upload_id).values(**values))
-
-    def _close(self, db: Connection, upload_id: str, status: UploadStatus) -> None:
-        self._update(db, upload_id, status=status, sealed=False)
-        db.execute(chunks.delete().where(chunks.c.upload_id == upload_id))
-
-    def _missing(self, db: Connection, upload: UploadRecord) -> list[tuple[int, int]]:
-        if upload.sealed or upload.status == UploadStatus.COMPLETED:
-            return []
-        if upload.filled is not None:
-            return [(upload.filled // upload.chunk_size, upload.chunk_count - 1)] if upload.filled < upload.size else []
-        present = select(chunks.c.number).where(chunks.c.upload_id == upload.id).order_by(chunks.c.number)
-        return upload.missing(db.scalars(present))
-
-    def _describe(self, db: Connection, upload: UploadRecord) -> Upload:
-        return Upload(
-            upload_id=upload.id,
-            status=upload.status_at(self._clock()),
-            filename=upload.artifact_fields.filename,
-            sha256=upload.sha256,
-            size_bytes=upload.size,
-            chunk_size=upload.chunk_size,
-            chunk_count=upload.chunk_count,
-            missing_chunks=self._missing(db, upload),
-            expires_at=upload.expires_at,
-            artifact_id=upload.artifact_id,
         )

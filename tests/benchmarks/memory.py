@@ -1,15 +1,15 @@
-"""How the memory views answer as notes grow: `python -m tests.benchmarks.memory [COUNT...]`.
+"""How the memory views answer as notes grow: `python -m tests.benchmarks.memory [COUNT...] [--keep DIR]`.
 
 A real hub is started on each folder of generated notes, and all of them are asked in turn, over HTTP, with default
 limits. Twenty agents write about each other in ten projects. Half of the notes are shared, a quarter direct and a
 quarter private, and one in twenty corrects an earlier one.
 """
 
+import argparse
 import http.client
 import json
 import random
 import statistics
-import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -61,7 +61,8 @@ class Subject:
 
     def __init__(self, folder, count):
         self.hub, self.times = HubProcess(folder / str(count)), {view: [] for view in VIEWS}
-        write_notes(self.hub.state / "notes", count)
+        if not self.hub.state.exists():
+            write_notes(self.hub.state / "notes", count)
 
     def start(self):
         began = time.perf_counter()
@@ -84,9 +85,9 @@ class Subject:
         assert status == 200, body
 
 
-def main(counts):
+def main(counts, keep):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as hubs:
-        subjects = [Subject(Path(folder), count) for count in counts]
+        subjects = [Subject(Path(keep or folder), count) for count in counts]
         for count, subject in zip(counts, subjects, strict=True):
             hubs.callback(subject.hub.stop)
             first = subject.start()
@@ -105,4 +106,7 @@ def main(counts):
 
 
 if __name__ == "__main__":
-    main([int(count) for count in sys.argv[1:]] or [10_000, 100_000])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("counts", nargs="*", type=int, default=[10_000, 100_000])
+    parser.add_argument("--keep", help="a folder that keeps the hubs' state for the next run")
+    main(**vars(parser.parse_args()))

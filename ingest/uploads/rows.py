@@ -1,0 +1,59 @@
+"""Reading and changing an upload's row, inside the caller's transaction."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from ingest.access import Principal, not_found
+from ingest.catalog import fetch_all
+from ingest.catalog.schema import chunks, uploads
+from ingest.uploads.record import UploadRecord
+from sheaf.models import Scope, Upload, UploadStatus
+
+
+def own(db: Connection, principal: Principal, upload_id: str) -> UploadRecord:
+    principal.require(Scope.ARTIFACT_WRITE)
+    upload = load(db, upload_id)
+    if upload.owner != principal.subject:
+        raise not_found("upload")
+    return upload
+
+
+def load(db: Connection, upload_id: str) -> UploadRecord:
+    found = fetch_all(db, UploadRecord, select(uploads).where(uploads.c.id == upload_id))
+    if not found:
+        raise not_found("upload")
+    return found[0]
+
+
+def update(db: Connection, upload_id: str, **values: object) -> None:
+    db.execute(uploads.update().where(uploads.c.id == upload_id).values(**values))
+
+
+def close(db: Connection, upload_id: str, status: UploadStatus) -> None:
+    update(db, upload_id, status=status, sealed=False)
+    db.execute(chunks.delete().where(chunks.c.upload_id == upload_id))
+
+
+def missing(db: Connection, upload: UploadRecord) -> list[tuple[int, int]]:
+    if upload.sealed or upload.status == UploadStatus.COMPLETED:
+        return []
+    if upload.filled is not None:
+        return [(upload.filled // upload.chunk_size, upload.chunk_count - 1)] if upload.filled < upload.size else []
+    present = select(chunks.c.number).where(chunks.c.upload_id == upload.id).order_by(chunks.c.number)
+    return upload.missing(db.scalars(present))
+
+
+def describe(db: Connection, upload: UploadRecord, moment: datetime) -> Upload:
+    return Upload(
+        upload_id=upload.id,
+        status=upload.status_at(moment),
+        filename=upload.artifact_fields.filename,
+        sha256=upload.sha256,
+        size_bytes=upload.size,
+        chunk_size=upload.chunk_size,
+        chunk_count=upload.chunk_count,
+        missing_chunks=missing(db, upload),
+        expires_at=upload.expires_at,
+        artifact_id=upload.artifact_id,
+    )
