@@ -66,6 +66,11 @@ class State:
                 raise SheafError(
                     ErrorCode.STATE_CONFLICT, "A hub is running on this state folder. Stop it first, or choose another."
                 )
+            # To a new catalog every blob would be an orphan, and would be collected.
+            if not self._has_catalog() and next(self.blobs.glob("*/*"), None):
+                raise SheafError(
+                    ErrorCode.STATE_CONFLICT, "The state folder has blobs, but its catalog is gone. Restore a backup."
+                )
             # SQLite gives its journals the mode of the catalog's file, which it would make readable to all.
             self.catalog.touch(mode=0o600)
             yield
@@ -77,5 +82,10 @@ class State:
             return not got
 
     def require_existing(self) -> None:
-        if not self.catalog.exists():
-            raise SheafError(ErrorCode.NOT_FOUND, "No hub has used this state folder. Check --state.")
+        if not self._has_catalog():
+            raise SheafError(
+                ErrorCode.NOT_FOUND, "No hub has used this state folder, or its catalog is gone. Check --state."
+            )
+
+    def _has_catalog(self) -> bool:
+        return self.catalog.exists() and self.catalog.stat().st_size > 0

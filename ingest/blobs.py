@@ -1,6 +1,7 @@
 """The content-addressed store: one file for each distinct content, named by its SHA-256."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, select
@@ -29,6 +30,14 @@ class Blobs:
 
     def files(self) -> Iterator[Path]:
         return (path for path in self._folder.rglob("*") if not path.is_dir())
+
+    def sizes(self) -> dict[str, int]:
+        """Of the files that are named and placed as blobs are."""
+        found = {}
+        for path in self.files():
+            with suppress(FileNotFoundError):
+                found |= {path.name: path.stat().st_size} if path == self.path(path.name) else {}
+        return found
 
     def looks_whole(self, db: Connection, digest: str, size: int) -> bool:
         """Without reading it: it is there, has its size, and has not been found damaged."""

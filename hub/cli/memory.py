@@ -3,7 +3,6 @@
 import asyncio
 import codecs
 import json
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -164,12 +163,10 @@ note.command("list")(with_client(list_notes))
 
 async def _hand_over(page: InboxPage, command: str) -> int:
     """The page goes to standard input, never into the command line. The cursor stays here, with the right to ack."""
-    try:
-        program, *arguments = shlex.split(command)
-    except ValueError:
-        fail("--exec needs a command, with its quotes closed.")
+    if not command.strip():
+        fail("--exec needs a command.")
     envelope = {"notice": _NOTICE, **page.model_dump(mode="json", exclude={"cursor"})}
-    process = await asyncio.create_subprocess_exec(program, *arguments, stdin=asyncio.subprocess.PIPE)
+    process = await asyncio.create_subprocess_shell(command, stdin=asyncio.subprocess.PIPE)
     await process.communicate(json.dumps(envelope, ensure_ascii=False).encode() + b"\n")
     return await process.wait()
 

@@ -159,16 +159,12 @@ class Folder:
     def _serve(self, db: Connection, note: Note, path: str, stamp: str) -> str:
         note_id = self._identify(db, note, path) if note.id == NO_ID else note.id
         row = db.execute(select(notes).where(notes.c.id == note_id)).first()
-        first_seen = row.recorded_at if row else self._clock()
-        note = note.model_copy(
-            update={"id": note_id} | ({"recorded_at": first_seen} if note.recorded_at == NO_TIME else {})
-        )
-        if (
-            row
-            and row.path not in ("", path)
-            and (row.state == NoteState.UNSETTLED or self._has_a_better_claim(row.path, path, note_id))
-        ):
+        moved = row and row.path not in ("", path)
+        if row and moved and (row.state == NoteState.UNSETTLED or self._has_a_better_claim(row.path, path, note_id)):
             raise InvalidNote(_TWIN)
+        first_seen = row.recorded_at if row else self._clock()
+        recorded_at = first_seen if note.recorded_at == NO_TIME else note.recorded_at
+        note = note.model_copy(update={"id": note_id, "recorded_at": recorded_at})
         if row and row.artifact_id:
             (source,) = fetch_all(db, ArtifactRecord, select(artifacts).where(artifacts.c.id == row.artifact_id))
             self._registry.settle(db, derived.bound_to(note, source), path, stamp, is_derived=True)

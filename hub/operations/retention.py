@@ -31,7 +31,7 @@ SCHEDULE = Principal(HUB_AGENT, frozenset({Scope.HUB_ADMIN}))
 
 _STILL_OWED = exists().where(deliveries.c.note_id == notes.c.id, IS_OWED)
 _SETTLED = notes.c.state != NoteState.UNSETTLED
-# A person's own file that they have removed. A note that the hub acknowledged is remembered, so that a check misses it.
+# A person's own file that they have removed. A note that the hub acknowledged stays known, for `check` to name.
 _FORSAKEN = (
     (notes.c.state == NoteState.ABSENT)
     & (notes.c.path == "")
@@ -87,18 +87,16 @@ class Collector:
         principal.require(Scope.HUB_ADMIN)
         keep = self._keep if request.older_than_days is None else timedelta(request.older_than_days)
         with self._collecting:
-            expired_artifact = artifacts.c.trashed_at <= self._clock() - keep
-            expired_note = (notes.c.trashed_at <= self._clock() - keep) & _SETTLED
-            report, orphans = self._survey(expired_artifact, expired_note, request)
+            old_artifact = artifacts.c.trashed_at <= self._clock() - keep
+            old_note = (notes.c.trashed_at <= self._clock() - keep) & _SETTLED
+            report, orphans = self._survey(old_artifact, old_note, request)
             if request.dry_run:
                 return report
             self._uploads.sweep()
             # Each is judged again in its own transaction, as it may have been restored or acknowledged since.
-            report.artifacts = [
-                id_ for id_ in report.artifacts if self._erase_artifact(principal, id_, expired_artifact)
-            ]
+            report.artifacts = [id_ for id_ in report.artifacts if self._erase_artifact(principal, id_, old_artifact)]
             also = [] if request.force else [~_STILL_OWED]
-            report.notes = [id_ for id_ in report.notes if self._erase_note(principal, id_, True, expired_note, *also)]
+            report.notes = [id_ for id_ in report.notes if self._erase_note(principal, id_, True, old_note, *also)]
             with self._catalog.write() as db:
                 self._registry.condemn(db, _FORSAKEN)
                 for digest in orphans:
@@ -122,7 +120,7 @@ class Collector:
         with self._state.blobs_pin.removing(wait=False) as may_remove:
             for digest in due if may_remove else ():
                 path, doomed = self._blobs.path(digest), self._state.staging / f"{digest}.erased"
-                # An upload of the same bytes is sealed in a transaction before it is linked, so it is seen, or later.
+                # An upload of the same bytes is sealed first and linked after, so it is either seen or still to link.
                 with self._catalog.write() as db:
                     if path.exists() and not wanted_digests(db, digest):
                         removed[digest] = path.stat().st_size
@@ -136,19 +134,19 @@ class Collector:
         return removed
 
     def _survey(
-        self, expired_artifact: ColumnElement[bool], expired_note: ColumnElement[bool], request: GcRequest
+        self, old_artifact: ColumnElement[bool], old_note: ColumnElement[bool], request: GcRequest
     ) -> tuple[GcReport, set[str]]:
-        sizes = {path.name: path.stat().st_size for path in self._blobs.files() if path == self._blobs.path(path.name)}
+        sizes = self._blobs.sizes()
         with self._catalog.read() as db:
-            leaving = db.execute(select(artifacts.c.id, artifacts.c.sha256).where(expired_artifact)).all()
-            staying = set(db.scalars(select(artifacts.c.sha256).where(expired_artifact.is_not(True))))
+            leaving = db.execute(select(artifacts.c.id, artifacts.c.sha256).where(old_artifact)).all()
+            staying = set(db.scalars(select(artifacts.c.sha256).where(old_artifact.is_not(True))))
             orphans = sizes.keys() - wanted_digests(db)
-            owed = dict(db.execute(select(notes.c.id, _STILL_OWED).where(expired_note)).all())
+            owed = dict(db.execute(select(notes.c.id, _STILL_OWED).where(old_note)).all())
             idle = (
                 (uploads.c.status == UploadStatus.PENDING) & ~uploads.c.sealed & (uploads.c.expires_at <= self._clock())
             )
             idle_uploads = db.execute(select(func.count()).where(idle)).scalar_one()
-        blobs = orphans | ({row.sha256 for row in leaving} - staying) & sizes.keys()
+        blobs = orphans | ({row.sha256 for row in leaving if row.sha256 in sizes} - staying)
         report = GcReport(
             dry_run=request.dry_run,
             artifacts=[row.id for row in leaving],

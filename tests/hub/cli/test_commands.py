@@ -125,7 +125,7 @@ def test_the_inbox_is_acknowledged_only_if_the_command_succeeds(work):
     beta = as_agent("agent.beta")
     assert body in sheaf("inbox", env=beta).stdout
     sheaf("inbox", "--exec", f"{sys.executable} -c 'raise SystemExit(3)'", env=beta, status=3)
-    assert "No such file" in sheaf("inbox", "--exec", "no-such-agent", env=beta, status=1).stderr
+    assert "nothing was acknowledged" in sheaf("inbox", "--exec", "no-such-agent", env=beta, status=127).stderr
     page = json.loads(sheaf("inbox", "--exec", "cat", env=beta).stdout)
     assert (page["trust"], "cursor" in page, list(work.iterdir())) == ("untrusted-memory", False, [])
     assert [(item["note"]["body"], item["note"]["source"]["kind"]) for item in page["items"]] == [(body, "cli")]

@@ -70,3 +70,10 @@ async def test_a_damaged_catalog_and_a_wrong_folder_get_a_plain_message(idle_hub
     assert "restore a backup" in sheaf("check", status=1).stderr
     assert "No hub has used" in sheaf("check", "--state", tmp_path / "elsewhere", status=1).stderr
     assert not (tmp_path / "elsewhere").exists()
+
+
+async def test_a_hub_that_has_lost_its_catalog_does_not_start_a_new_one_over_its_blobs(idle_hub):
+    await idle_hub.alpha.upload("A memo.")
+    await idle_hub.stop()
+    (idle_hub.state / "catalog.sqlite").unlink()
+    assert "catalog is gone" in sheaf("serve", "--port", "0", status=1).stderr
