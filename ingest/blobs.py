@@ -33,7 +33,7 @@ class Blobs:
 
     def sizes(self) -> dict[str, int]:
         """Of the files that are named and placed as blobs are."""
-        found = {}
+        found: dict[str, int] = {}
         for path in self.files():
             with suppress(FileNotFoundError):
                 found |= {path.name: path.stat().st_size} if path == self.path(path.name) else {}
