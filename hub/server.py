@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from yarl import URL
 
+from hub import allocator
 from hub.settings import Settings
 from hub.web.app import make_app
 from hub.web.drain import DRAIN
@@ -89,6 +90,7 @@ async def _bind(runner: web.AppRunner, settings: Settings) -> str:
 
 async def serve(settings: Settings, announce: Callable[[Hub, str], None]) -> None:
     """Until SIGTERM or SIGINT."""
+    allocator.share_arenas()
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -73,6 +73,9 @@ class State:
                 )
             # SQLite gives its journals the mode of the catalog's file, which it would make readable to all.
             self.catalog.touch(mode=0o600)
+            # Made here, or a backup by root would make them, and leave them closed to the hub's own user.
+            with self.notes_pin.holding(), self.blobs_pin.holding():
+                pass
             yield
 
     def is_in_use(self) -> bool:

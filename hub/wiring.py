@@ -1,11 +1,13 @@
 """The one place where the parts are put together."""
 
 import asyncio
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from functools import partial
 
+from hub import allocator
 from hub.coordination.agents import Agents
 from hub.coordination.errands import Errands
 from hub.coordination.task_logs import TaskLogs
@@ -44,7 +46,7 @@ from ingest.clock import Clock, now
 from ingest.derivation.jobs import Jobs
 from ingest.derivation.queue import Queue
 from ingest.derivation.scheduler import Scheduler
-from ingest.space import Space, drop_ballast_if_full
+from ingest.space import Space, make_room_to_open
 from ingest.threads import abandonable, offload, persist
 from ingest.uploads.appending import Appender
 from ingest.uploads.intake import Intake
@@ -109,11 +111,11 @@ class Hub:
         self.folder = Folder(catalog, files, self.registry, clock)
 
         self._task_logs = TaskLogs(catalog, self.authored, settings.task_log_intents)
-        self.tasks = Tasks(catalog, self._task_logs, clock)
+        self.tasks = Tasks(catalog, self._task_logs, self.space, clock)
         self.errands = Errands(catalog, self.tasks, self.jobs)
         self.agents = Agents(catalog, clock)
 
-        self.publisher = Publisher(catalog, self.jobs, files, self.registry, self.keywords, bounds, clock)
+        self.publisher = Publisher(catalog, self.jobs, files, self.registry, self.keywords, self.space, bounds, clock)
         queue = Queue(catalog, self.jobs, self.pool, bounds, clock)
         self._scheduler = Scheduler(
             queue, self.jobs, self.pool, blobs, bounds, self.publisher.publish, self.meters.unit_ended
@@ -178,6 +180,7 @@ class Hub:
 
     async def _sweep(self) -> None:
         while True:
+            await offload(allocator.trim)
             await offload(self.space.keep_ballast)
             await persist("sweep the uploads", lambda: offload(self.uploads.sweep))
             await persist("write the task logs", lambda: offload(self._task_logs.write_due))
@@ -189,7 +192,8 @@ def open_hub(settings: Settings, clock: Clock = now, worker_module: str = "worke
     """Lock the state folder, and clear away what a crash has left."""
     state = State(settings.state)
     with state.locked(), ExitStack() as closers:
-        drop_ballast_if_full(state.ballast)
+        make_room_to_open(state.ballast)
+        shutil.rmtree(state.scratch, ignore_errors=True)
         hub = Hub(settings, state, closers, clock, worker_module)
         hub.uploads.recover()
         hub.registry.recover()

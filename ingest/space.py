@@ -19,13 +19,29 @@ from sheaf.models import UploadStatus
 
 T = TypeVar("T")
 
-_BALLAST_BYTES = 8 << 20
+_BALLAST_BYTES, _SLICE = 16 << 20, 1 << 20
 
 
-def drop_ballast_if_full(ballast: Path) -> None:
-    """Before anything is opened, for a hub must be able to start on a full disk."""
-    if shutil.disk_usage(ballast.parent).free < _BALLAST_BYTES // 2:
-        ballast.unlink(missing_ok=True)
+def _is_full(ballast: Path, below: int = _SLICE) -> bool:
+    return shutil.disk_usage(ballast.parent).free < below
+
+
+def _shed(ballast: Path) -> bool:
+    """Give up one slice. False if none is left."""
+    size = ballast.stat().st_size if ballast.exists() else 0
+    if size:
+        os.truncate(ballast, max(size - _SLICE, 0))
+    return size > 0
+
+
+def make_room_to_open(ballast: Path) -> None:
+    """A hub must be able to start on a full disk, and a backup to be made of it."""
+    while _is_full(ballast) and _shed(ballast):
+        pass
+
+
+def _no_room() -> SheafError:
+    return SheafError(ErrorCode.DISK_FULL, "The hub's disk has no room for this. Tell its operator, and try later.")
 
 
 class Space:
@@ -45,17 +61,22 @@ class Space:
 
     def require(self, size: int) -> None:
         if size > self.free():
-            raise SheafError(
-                ErrorCode.DISK_FULL, "The hub's disk has no room for this. Tell its operator, and try later."
-            )
+            raise _no_room()
 
-    def reserve(self, db: Connection, upload_id: str, owner: str, size: int, *, streaming: bool = False) -> None:
+    def require_any(self) -> None:
+        """For a small write, which may use the headroom but not what the ballast has given up."""
+        if _is_full(self._ballast, below=_BALLAST_BYTES):
+            raise _no_room()
+
+    def reserve(
+        self, db: Connection, upload_id: str, owner: str, size: int, *, streaming: bool = False, healing: bool = False
+    ) -> None:
         """Call it in a write transaction, which for an upload with a row also inserts that."""
         pending = select(uploads.c.id, uploads.c.owner, uploads.c.size).where(uploads.c.status == UploadStatus.PENDING)
         promised = {row.id: (row.owner, row.size) for row in db.execute(pending)}
         with self._lock:
             promised |= self._streaming | {upload_id: (owner, size)}
-            if self._quota is not None:
+            if self._quota is not None and not healing:
                 held = db.scalar(select(func.sum(artifacts.c.size)).where(artifacts.c.owner == owner)) or 0
                 if held + sum(size for whose, size in promised.values() if whose == owner) > self._quota:
                     raise SheafError(
@@ -73,17 +94,20 @@ class Space:
 
     def keep_ballast(self) -> None:
         """Others can fill the disk too. Deleting takes room before it gives any, so some is held back in a file."""
-        if not self._ballast.exists() and self.free() > _BALLAST_BYTES:
+        whole = self._ballast.exists() and self._ballast.stat().st_size == _BALLAST_BYTES
+        if not whole and self.free() > _BALLAST_BYTES:
             with suppress(OSError):
                 # Random, or a compressing file system would give it no room.
                 disk.write_file(self._ballast, os.urandom(_BALLAST_BYTES))
 
     def even_if_full(self, action: Callable[[], T]) -> T:
         """For what frees room or takes access away."""
-        try:
-            return action()
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-                raise
-        self._ballast.unlink(missing_ok=True)
-        return action()
+        while True:
+            try:
+                return action()
+            # The index raises ValueError for any failure.
+            except (OSError, ValueError) as error:
+                if not (getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or _is_full(self._ballast)):
+                    raise
+                if not _shed(self._ballast):
+                    raise _no_room() from error

@@ -1,6 +1,7 @@
 """The sandboxed process: it takes assignments on standard input, and answers page by page."""
 
 import os
+import select
 import sys
 import time
 import traceback
@@ -26,6 +27,8 @@ from workers.readers import Document, open_document
 
 Opener = Callable[[Path, Kind, Bounds], Document]
 
+_KEEP_OPEN_SECONDS = 3
+
 
 class _Desk:
     """Keeps the last document open, since the next assignment is often more of the same."""
@@ -44,11 +47,14 @@ class _Desk:
                 Fault.MALFORMED_DOCUMENT, "The hub's copy of the file is missing. Upload it again."
             ) from None
         if self._document is None or key != self._key:
-            if self._document is not None:
-                self._document.close()
-                self._document = None
+            self.clear()
             self._document, self._key = self._opener(work.path, work.kind, work.bounds), key
         return self._document
+
+    def clear(self) -> None:
+        document, self._document = self._document, None
+        if document is not None:
+            document.close()
 
 
 def _read(document: Document, page: int, work: Assignment) -> Reading:
@@ -101,6 +107,9 @@ def main(opener: Opener = open_document) -> None:
         for line in requests:
             for message in _carry_out(Assignment.model_validate_json(line), desk):
                 send(message)
+            # An open file keeps its room on the disk, even once it is erased.
+            if not select.select([requests], [], [], _KEEP_OPEN_SECONDS)[0]:
+                desk.clear()
     except Exception as error:
         # The exception's own words may quote the document, so only its type and place are told.
         frame = traceback.extract_tb(error.__traceback__)[-1]

@@ -17,6 +17,7 @@ from sheaf._state import TOKEN_FILE, URL_FILE
 from sheaf.models import GcReport, GcRequest
 
 if TYPE_CHECKING:
+    from hub.operations.check import Finding
     from hub.state import State
     from ingest.catalog import Catalog
 
@@ -29,9 +30,11 @@ def _beside_the_hub(folder: Path | None) -> Iterator[tuple["State", "Catalog"]]:
     with as_operator("error"):
         from hub.state import State
         from ingest.catalog import Catalog
+        from ingest.space import make_room_to_open
 
         state = State(settings.state)
         state.require_existing()
+        make_room_to_open(state.ballast)
         with closing(Catalog(state.catalog, may_migrate=not state.is_in_use())) as catalog:
             yield state, catalog
 
@@ -63,11 +66,11 @@ def backup(archive: Annotated[Path, typer.Argument(help="The tar file to write."
         from hub.operations.backup import back_up
 
         written = back_up(folder, catalog, archive)
-    say(f"Wrote {count(len(written.members), 'file')} to {archive} ({decimal(archive.stat().st_size)}).")
-    for digest in written.unsound_blobs:
-        warn(f"The blob {digest} is missing or corrupt, and so in the backup too.")
-    if written.unsound_blobs:
-        fail("The rest is whole. Run `sheaf check --deep`, upload those files again, and make another backup.")
+    say(f"Wrote {count(len(written.members), 'file')} to {written.path} ({decimal(written.path.stat().st_size)}).")
+    for name in written.unsound:
+        warn(f"{name} is missing or corrupt, and so in the backup too.")
+    if written.unsound:
+        fail("The rest is whole. Mend what `sheaf check --deep` names, and make another backup.")
 
 
 @commands.command()
@@ -75,16 +78,25 @@ def restore(archive: Annotated[Path, typer.Argument(help="From `sheaf backup`.")
     """Verify a backup and unpack it, into a state folder that is empty or not there."""
 
     def prepare(folder: Path) -> None:
+        from hub.operations.check import Check
+
+        with _beside_the_hub(folder) as (restored, catalog):
+            if any(Check(restored, catalog, deep=True).of_catalog()):
+                fail("The backup's catalog is corrupt. Nothing was restored.")
         with stopped_hub(folder) as hub:
             hub.folder.scan()
             hub.keywords.catch_up()
+            findings.extend(Check(hub.state, hub.catalog, deep=True).run())
 
-    target = load_settings(state=state).state
+    target, findings = load_settings(state=state).state, list["Finding"]()
     with as_operator("error"):
         from hub.operations.restore import restore
 
         files = restore(archive, target, prepare)
     say(f"Verified and restored {count(files, 'file')} to {target}")
+    for one in findings:
+        warn(f"As when it was backed up, the {one.kind} {one.name} is {one.problem}. {one.detail}")
+    raise typer.Exit(1 if any(one.kind == "blob" for one in findings) else 0)
 
 
 async def _collect_by_request(folder: Path | None, request: GcRequest) -> GcReport:

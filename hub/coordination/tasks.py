@@ -16,6 +16,7 @@ from ingest.catalog import Catalog, after_commit, new_id
 from ingest.catalog.paging import after_cursor, bad_cursor, make_cursor
 from ingest.catalog.schema import events, tasks
 from ingest.clock import Clock
+from ingest.space import Space
 from ingest.threads import Signal, offload, wait_at_most
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import (
@@ -56,7 +57,8 @@ def _keyed(task_id: str, actor: str, key: str) -> ColumnElement[bool]:
 
 
 class Tasks:
-    def __init__(self, catalog: Catalog, logs: TaskLogs, clock: Clock) -> None:
+    def __init__(self, catalog: Catalog, logs: TaskLogs, space: Space, clock: Clock) -> None:
+        self._space = space
         self.moved = Signal()  # by task id
         self._catalog = catalog
         self._logs = logs
@@ -204,6 +206,7 @@ class Tasks:
         key: str | None = None,
     ) -> AnyRow:
         """Inside the caller's transaction. It checks no access."""
+        self._space.require_any()
         task, moment = self._row(db, task_id), self._clock()
         if TaskState(task.state).final:
             raise SheafError(ErrorCode.STATE_CONFLICT, f"The task is {task.state}, and takes no more events.")

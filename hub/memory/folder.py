@@ -16,7 +16,7 @@ from hub.memory.files import NO_ID, NO_TIME, InvalidNote, NoteFiles, is_note_nam
 from hub.memory.gate import BY_MANIFEST
 from hub.memory.registry import Registry, content_digest
 from ingest.catalog import Catalog, fetch_all, new_id
-from ingest.catalog.schema import NoteState, artifacts, notes, rejects
+from ingest.catalog.schema import NoteState, artifacts, erased, notes, rejects
 from ingest.clock import Clock
 from ingest.records import ArtifactRecord
 from ingest.threads import offload, persist
@@ -176,16 +176,20 @@ class Folder:
                 "It holds derived text, and no manifest here is bound to its id. Upload the source instead."
             )
         if row is None:
+            if db.scalar(select(1).where(erased.c.note_id == note_id)):
+                raise InvalidNote("It is a copy of an erased note. Delete it, or remove its id to make it a new one.")
             self._registry.intend(db, note)
         self._registry.settle(db, note, path, stamp, is_derived=False)
         return note_id
 
     def _identify(self, db: Connection, note: Note, path: str) -> str:
         """A file that gives no id is the note that was at its path, or one that has been renamed, or else new."""
+        same = notes.c.digest == content_digest(note)
         known = select(notes.c.id, notes.c.path).where(notes.c.artifact_id.is_(None))
-        if edited := db.scalar(known.where(notes.c.path == path)):
+        # New writing over a note in the trash is a new note, or it would be erased with the old one.
+        if edited := db.scalar(known.where(notes.c.path == path, notes.c.trashed_at.is_(None) | same)):
             return str(edited)
-        for note_id, old_path in db.execute(known.where(notes.c.digest == content_digest(note))).all():
+        for note_id, old_path in db.execute(known.where(same)).all():
             if not (old_path and self._files.stamp(old_path)):
                 return str(note_id)
         return new_id("mem")

@@ -19,6 +19,7 @@ from ingest.clock import Clock
 from ingest.derivation.jobs import Jobs, load_job
 from ingest.derivation.verdict import Verdict, judge, pages_read
 from ingest.records import ArtifactRecord, JobRecord
+from ingest.space import Space
 from ingest.threads import Locks
 from sheaf.models import Job, JobStatus
 from workers.document import Bounds, Reading
@@ -32,9 +33,11 @@ class Publisher:
         files: NoteFiles,
         registry: Registry,
         index: Follower,
+        space: Space,
         bounds: Bounds,
         clock: Clock,
     ) -> None:
+        self._space = space
         self._catalog = catalog
         self._jobs = book
         self._files = files
@@ -55,6 +58,7 @@ class Publisher:
             if job is None:
                 return
             if not job.ended:
+                self._space.require_any()
                 self._registry.discard((notes.c.artifact_id == job.artifact_id) & (notes.c.job_id == job_id))
                 self._conclude(job)
             self._discard_unserved(job.artifact_id)

@@ -17,11 +17,12 @@ from typing import BinaryIO
 from sqlalchemy import select
 
 from hub.memory.files import NoteFiles
+from hub.operations.check import Check
 from hub.state import State
 from ingest import disk
 from ingest.blobs import Blobs
 from ingest.catalog import Catalog
-from ingest.catalog.schema import artifacts, notes
+from ingest.catalog.schema import NoteState, artifacts, notes
 from sheaf.errors import ErrorCode, SheafError
 
 FORMAT = 1
@@ -32,7 +33,9 @@ MANIFEST = "manifest.json"
 @dataclass
 class Written:
     members: dict[str, str] = field(default_factory=dict)
-    unsound_blobs: list[str] = field(default_factory=list)
+    # Blobs and notes that the hub should have had, and that were missing or corrupt.
+    unsound: list[str] = field(default_factory=list)
+    path: Path = Path()
 
 
 class _Hashing:
@@ -84,14 +87,19 @@ def _fill(archive: tarfile.TarFile, state: State, live: Catalog, snapshot: Path)
             with closing(sqlite3.connect(state.catalog)) as source, closing(sqlite3.connect(snapshot)) as copy:
                 source.backup(copy)
             with closing(Catalog(snapshot)) as then, then.read() as db:
+                if any(Check(state, then, deep=False).of_catalog()):
+                    raise SheafError(ErrorCode.STATE_CONFLICT, "The catalog is corrupt, so no backup was made of it.")
+                stored = select(notes.c.path).where(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None))
+                expected = {f"{state.notes.name}/{path}" for path in db.scalars(stored)}
                 known, digests = set(db.scalars(select(notes.c.id))), set(db.scalars(select(artifacts.c.sha256)))
             written.members |= _add_file(archive, state.catalog.name, snapshot)
             for path in (state.token, *_note_files(state, live, known)):
                 written.members |= _add_file(archive, str(path.relative_to(state.root)), path)
+        written.unsound += sorted(expected - written.members.keys())
         for digest in sorted(digests):
             name = str(blobs.path(digest).relative_to(state.root))
             written.members |= _add_file(archive, name, blobs.path(digest))
-            written.unsound_blobs += [] if written.members.get(name) == digest else [digest]
+            written.unsound += [] if written.members.get(name) == digest else [digest]
     # Through `json`, which can escape a name that is not UTF-8.
     listing = json.dumps({"format": FORMAT, "members": written.members}, indent=1).encode()
     _add(archive, MANIFEST, io.BytesIO(listing), len(listing), snapshot.stat().st_mtime)
@@ -120,6 +128,8 @@ def back_up(state: State, live: Catalog, target: Path) -> Written:
                 written = _fill(archive, state, live, Path(folder, "snapshot"))
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        # The earlier backup may hold the only sound copy.
+        written.path = target.with_name(f"{target.name}.damaged") if written.unsound and target.exists() else target
+        partial.replace(written.path)
     disk.sync_folder(target.parent)
     return written

@@ -37,7 +37,7 @@ class Check:
         self._files = NoteFiles(state.notes)
 
     def run(self) -> list[Finding]:
-        if damage := list(self._of_catalog()):
+        if damage := list(self.of_catalog()):
             return damage
         if self._deep:
             self._hash_blobs()
@@ -52,7 +52,7 @@ class Check:
         with self._catalog.read() as db:
             return {*self._of_blobs(db), *self._of_notes(db), *self._of_index(db)}
 
-    def _of_catalog(self) -> Iterator[Finding]:
+    def of_catalog(self) -> Iterator[Finding]:
         try:
             with self._catalog.read() as db:
                 verdict = db.exec_driver_sql(f"PRAGMA {'integrity_check' if self._deep else 'quick_check'}").scalar()
@@ -115,9 +115,9 @@ class Check:
                     yield Finding("note", path, "orphaned", "It holds derived text of no artifact here. Delete it.")
                 elif row and row.artifact_id:
                     held = set(db.scalars(select(pages.c.page).where(pages.c.note_id == row.id)))
-                    if note.id not in (row.id, NO_ID) or held - derived.pages_of(note.body).keys():
+                    if note.id not in (row.id, NO_ID) or held - derived.pages_of(note.body).keys() or "\0" in note.body:
                         yield Finding(
-                            "note", path, "corrupt", f"Pages are gone. `sheaf derive {row.artifact_id} --retry`"
+                            "note", path, "corrupt", f"Text is gone. `sheaf derive {row.artifact_id} --retry`"
                         )
         for row in rows.values():
             if row.id not in present and row.state != NoteState.UNSETTLED and not row.trashed_at:

@@ -17,7 +17,7 @@ from ingest import disk
 from ingest.access import Principal, not_found
 from ingest.blobs import Blobs, wanted_digests
 from ingest.catalog import Catalog, audit
-from ingest.catalog.schema import NoteState, artifacts, condemned, deliveries, notes, receipts, uploads
+from ingest.catalog.schema import NoteState, artifacts, condemned, deliveries, erased, notes, receipts, uploads
 from ingest.clock import Clock
 from ingest.derivation.jobs import Jobs, load_job
 from ingest.lookup import managed_artifact
@@ -65,7 +65,7 @@ class Collector:
         self._follower, self._index = keywords
         self._keep = keep
         self._clock = clock
-        self._collecting = threading.Lock()
+        self._collecting, self._finishing = threading.Lock(), threading.Lock()
 
     def erase(self, principal: Principal, identifier: str, force: bool) -> None:
         """One thing in the trash, now. Its owner may, and so free their quota."""
@@ -99,11 +99,11 @@ class Collector:
             report.notes = [id_ for id_ in report.notes if self._erase_note(principal, id_, True, old_note, *also)]
             with self._catalog.write() as db:
                 self._registry.condemn(db, _FORSAKEN)
-                for digest in orphans:
+                # The hub leaves no orphan, so one means that something is amiss. It goes only if an operator asks.
+                for digest in () if principal is SCHEDULE else orphans:
                     self._condemn(db, digest)
-                forsaken = db.scalars(select(notes.c.id).where(~_SETTLED, notes.c.path == "")).all()
-            for note_id in forsaken:
-                self._registry.discard(notes.c.id == note_id)
+            # With any whose removal a failing disk has interrupted. One that is only being written has no stamp yet.
+            self._registry.discard(~_SETTLED & notes.c.stamp.is_not(None))
             removed = self.finish()
             report.blobs, report.freed_bytes = sorted(removed), sum(removed.values())
             self._follower.catch_up()
@@ -117,7 +117,7 @@ class Collector:
         removed: dict[str, int] = {}
         with self._catalog.read() as db:
             due = db.scalars(select(condemned.c.sha256)).all()
-        with self._state.blobs_pin.removing(wait=False) as may_remove:
+        with self._finishing, self._state.blobs_pin.removing(wait=False) as may_remove:
             for digest in due if may_remove else ():
                 path, doomed = self._blobs.path(digest), self._state.staging / f"{digest}.erased"
                 # An upload of the same bytes is sealed first and linked after, so it is either seen or still to link.
@@ -189,6 +189,7 @@ class Collector:
                     "A recipient has not acknowledged this note. Only an admin can force it out.",
                 )
             self._registry.condemn(db, this)
+            db.execute(erased.insert(), {"note_id": note_id})
             audit.record(db, self._clock(), principal.subject, "note.erase", note_id, unacknowledged=bool(owed))
         self._registry.discard(this)
         return True

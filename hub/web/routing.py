@@ -90,8 +90,14 @@ class Route:
         arguments = {name: value for name, value in given.items() if name in self.hints}
         if inspect.iscoroutinefunction(self.handler):
             return self._render(await self.handler(**arguments))
-        call = partial(self.handler, **arguments)
-        return await offload(lambda: self._render(hub.space.even_if_full(call) if self.urgent else call()))
+        return await offload(lambda: self._render(self._call(hub, partial(self.handler, **arguments))))
+
+    def _call(self, hub: Hub, handler: Callable[[], object]) -> object:
+        if self.urgent:
+            return hub.space.even_if_full(handler)
+        if self.method != hdrs.METH_GET:
+            hub.space.require_any()
+        return handler()
 
     def _render(self, result: object) -> web.StreamResponse:
         match result:

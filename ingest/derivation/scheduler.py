@@ -57,7 +57,7 @@ class Scheduler:
                     claim = await persist("claim a unit", lambda: offload(self._queue.claim))
                     if claim is None:
                         await wait_at_most(queued, _IDLE_SECONDS)
-                        # It still has its last document open, which may have been erased, and memory to give back.
+                        # Parsers seldom give memory back, but a process that ends does.
                         if sandbox.assignments and not queued.is_set():
                             await sandbox.stop()
                         continue

@@ -102,7 +102,11 @@ class Uploads:
             with self._catalog.write() as db:
                 if memo is None and (earlier := self._already_held(db, upload) or self._already_begun(db, upload)):
                     return rows.describe(db, earlier, self._clock()), False
-                self._space.reserve(db, upload.id, upload.owner, upload.size)
+                twin = upload.sha256 and self._artifacts.find_twin(
+                    db, upload.owner, upload.sha256, upload.artifact_fields
+                )
+                healing = bool(twin and twin.size == upload.size and memo is None)
+                self._space.reserve(db, upload.id, upload.owner, upload.size, healing=healing)
                 self._staging.create(upload.id)
                 db.execute(uploads.insert(), asdict(upload))
                 return rows.describe(db, upload, self._clock()), True

@@ -1,7 +1,9 @@
 """How the memory views answer as notes grow: `python -m tests.benchmarks.memory [COUNT...] [--keep DIR]`.
 
 A real hub is started on each folder of generated notes, and all of them are asked in turn, over HTTP, with default
-limits. Twenty agents write about each other in ten projects. Half of the notes are shared, a quarter direct and a
+limits but for the pair, which has few notes in a small folder.
+
+Twenty agents write about each other in ten projects. Half of the notes are shared, a quarter direct and a
 quarter private, and one in twenty corrects an earlier one.
 """
 
@@ -27,7 +29,7 @@ VIEWS = [
     "wakeup",
     "timeline",
     "timeline?project=p3",
-    "timeline?pair=agent.0,agent.1",
+    "timeline?pair=agent.0,agent.1&limit=25",
     "graph?node=project:p3",
     "graph?node=agent:agent.1&hops=2",
     "search?q=word12+word345",
@@ -99,10 +101,10 @@ def main(counts, keep):
             for view in VIEWS:
                 for subject in subjects:
                     subject.measure(view)
-    print(f"{'median / 95th percentile, ms':34}", *(f"{count:>15,}" for count in counts))
+    print(f"{'median / 95th percentile, ms':40}", *(f"{count:>15,}" for count in counts))
     for view in VIEWS:
         cuts = [statistics.quantiles(subject.times[view], n=20) for subject in subjects]
-        print(f"{view:34}", *(f"{cut[9]:7.1f} /{cut[18]:6.1f}" for cut in cuts))
+        print(f"{view:40}", *(f"{cut[9]:7.1f} /{cut[18]:6.1f}" for cut in cuts))
 
 
 if __name__ == "__main__":

@@ -54,13 +54,16 @@ async def test_on_a_full_disk_writes_are_refused_reads_go_on_and_deleting_works(
     def write_only_with_room(catalog):
         with write(catalog) as db:
             yield db
-            if ballast.exists():
+            if is_whole():
                 raise OSError(errno.ENOSPC, "No space left on device")
 
     def index_only_with_room(*arguments):
-        if ballast.exists():
+        if is_whole():
             raise ValueError("No space left on device")
         replace(*arguments)
+
+    def is_whole():
+        return ballast.stat().st_size == 16 << 20
 
     async def has_ballast():
         return ballast.exists()
@@ -70,7 +73,7 @@ async def test_on_a_full_disk_writes_are_refused_reads_go_on_and_deleting_works(
     job = await hub.alpha.ingest("The walnut harvest.", visibility="shared")
     monkeypatch.setattr(KeywordIndex, "replace", index_only_with_room)
     await hub.alpha.note("Another walnut.")
-    leave_free(-MB)
+    leave_free(MB - (256 << 20))
     monkeypatch.setattr(Catalog, "write", write_only_with_room)
     for refused in (
         await hub.alpha.try_note(),
@@ -85,7 +88,16 @@ async def test_on_a_full_disk_writes_are_refused_reads_go_on_and_deleting_works(
         ["The walnut harvest."],
     )
     await hub.alpha.ok("DELETE", f"/v1/artifacts/{job['artifactId']}")
+    assert (await hub.alpha.send("POST", "/v1/tasks", {"toAgent": "agent.beta"})).error == (507, "DISK_FULL")
+    assert ballast.stat().st_size == 15 << 20
     assert (await hub.operator.ok("POST", "/v1/operations/gc", {"olderThanDays": 0}))["artifacts"] == [
         job["artifactId"]
     ]
     assert [path for path in (hub.state / "blobs").rglob("*") if path.is_file()] == []
+
+
+async def test_the_quota_does_not_prevent_healing(start_hub):
+    hub = await start_hub(quota="1MB")
+    manifest = await hub.alpha.upload(bytes(600_000))
+    next((hub.state / "blobs").rglob(manifest["sha256"])).write_bytes(b"cut")
+    assert (await hub.alpha.upload(bytes(600_000)))["artifactId"] == manifest["artifactId"]

@@ -155,7 +155,7 @@ async def tus_terminate(hub: Hub, caller: Principal, upload_id: str, headers: Tu
     """Give a tus upload up."""
     with _speaking_tus(headers):
         await hub.appender.look(caller, upload_id)
-        await offload(hub.uploads.cancel, caller, upload_id)
+        await offload(hub.space.even_if_full, lambda: hub.uploads.cancel(caller, upload_id))
 
 
 @routes.add("POST", _UPLOAD, statuses=(204,), counted=False, reads=_BODY)

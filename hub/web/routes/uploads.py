@@ -98,7 +98,7 @@ async def put_chunk(
     return await hub.intake.chunk(caller, upload_id, index, stream(request), request.content_length, headers.sha256)
 
 
-@routes.add("DELETE", _UPLOAD + "/{index}", statuses=(204,))
+@routes.add("DELETE", _UPLOAD + "/{index}", statuses=(204,), urgent=True)
 def delete_chunk(hub: Hub, caller: Principal, upload_id: str, index: int) -> None:
     """Take a chunk back, to send it anew."""
     hub.uploads.forget(caller, upload_id, index)

@@ -118,4 +118,9 @@ async def test_a_backup_replaces_no_other_file_and_tells_of_a_rotten_blob(idle_h
     assert "is no backup" in sheaf("backup", tmp_path / "thesis.txt", status=1).stderr
     assert "outside the state folder" in sheaf("backup", idle_hub.state / "backup.tar", status=1).stderr
     next((idle_hub.state / "blobs").rglob(sha256(b"A memo."))).write_bytes(b"A MEMO.")
+    sound = archive.read_bytes()
     assert sha256(b"A memo.") in sheaf("backup", archive, status=1).stderr
+    assert archive.read_bytes() == sound
+    assert (
+        sha256(b"A memo.") in sheaf("restore", f"{archive}.damaged", "--state", tmp_path / "restored", status=1).stderr
+    )

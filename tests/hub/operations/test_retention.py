@@ -147,3 +147,36 @@ def test_the_commands_with_a_hub_and_without(hub_process, tmp_path):
     hub_process.stop()
     assert json.loads(sheaf("gc", "--older-than", "0", "--json").stdout)["artifacts"] == [artifact_id]
     assert "Nothing is missing" in sheaf("check", "--deep").stdout
+
+
+async def test_erasing_side_by_side_removes_every_blob(idle_hub):
+    made = [(await idle_hub.alpha.upload(f"Memo {number}"))["artifactId"] for number in range(8)]
+    await trashed(idle_hub.alpha, *made)
+    await asyncio.gather(*(idle_hub.alpha.ok("DELETE", f"/v1/trash/{artifact_id}") for artifact_id in made))
+    assert files_holding(idle_hub.state, b"Memo ") == []
+
+
+async def test_an_erasure_that_was_interrupted_is_finished(hub, monkeypatch):
+    job = await hub.alpha.ingest("A walnut from zzqxjkv.")
+    await trashed(hub.alpha, job["artifactId"])
+    with monkeypatch.context() as patch:
+        patch.setattr("ingest.disk.remove_file", lambda _: os.close(-1))
+        assert (await hub.alpha.send("DELETE", f"/v1/trash/{job['artifactId']}")).status == 500
+    await gc(hub)
+    assert files_holding(hub.state, b"zzqxjkv") == []
+
+
+async def test_erasing_neither_takes_new_writing_nor_lets_a_copy_bring_a_note_back(idle_hub):
+    folder, scan = idle_hub.state / "notes", idle_hub.parts.folder.scan
+    by_hand = "---\ntype: note\ntitle: To do\nvisibility: shared\n---\n{}"
+    written = await idle_hub.alpha.note("A quince.")
+    (folder / "copy.md").write_text(idle_hub.note_file(written).read_text())
+    (folder / "todo.md").write_text(by_hand.format("A pear."))
+    scan()
+    await trashed(idle_hub.operator, written, *await idle_hub.beta.found("pear"))
+    (folder / "todo.md").write_text(by_hand.format("A medlar."))
+    scan()
+    assert len((await gc(idle_hub, olderThanDays=0))["notes"]) == 2
+    (folder / "copy.md").touch()
+    scan()
+    assert [len(await idle_hub.beta.found(word)) for word in ("quince", "pear", "medlar")] == [0, 0, 1]

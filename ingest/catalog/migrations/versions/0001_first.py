@@ -78,6 +78,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sha256", name="damaged_pk"),
     )
     op.create_table(
+        "erased", sa.Column("note_id", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("note_id", name="erased_pk")
+    )
+    op.create_table(
         "facts",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
