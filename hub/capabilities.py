@@ -17,8 +17,8 @@ def describe(hub: Hub, principal: Principal) -> Capabilities:
         version=__version__,
         features={
             "chunkedUploads": True,
-            "derivation": bool(hub.pool.sandboxes),
-            "ocr": hub.pool.has_ocr,
+            "derivation": bool(hub.workforce.slots),
+            "ocr": bool(hub.workforce.languages),
             "memory": True,
             "keywordSearch": True,
             "hybridSearch": settings.semantic,
@@ -26,6 +26,7 @@ def describe(hub: Hub, principal: Principal) -> Capabilities:
             "a2a": True,
             "mcp": True,
             "tus": True,
+            "events": True,
         },
         limits={
             "jsonBytes": MAX_JSON_BYTES,
@@ -47,11 +48,11 @@ def describe(hub: Hub, principal: Principal) -> Capabilities:
             "requestsPerMinute": rate.amount * 60 / rate.get_expiry() if rate else None,
         },
         ocr=OcrSupport(
-            available=hub.pool.has_ocr,
-            languages=sorted(hub.pool.languages),
+            available=bool(hub.workforce.languages),
+            languages=sorted(hub.workforce.languages),
             default_languages=settings.languages,
-            advice=hub.pool.ocr_obstacle(settings.languages),
+            advice=hub.workforce.ocr_obstacle(settings.languages),
         ),
-        workers=len(hub.pool.sandboxes),
+        workers=hub.workforce.slots,
         principal=Caller(subject=principal.subject, scopes=sorted(principal.scopes)),
     )

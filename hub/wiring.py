@@ -1,7 +1,9 @@
 """The one place where the parts are put together."""
 
 import asyncio
+import os
 import shutil
+import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
@@ -12,6 +14,8 @@ from hub.coordination.agents import Agents
 from hub.coordination.errands import Errands
 from hub.coordination.task_logs import TaskLogs
 from hub.coordination.tasks import Tasks
+from hub.events.herald import Herald
+from hub.events.streams import Streams
 from hub.memory.authored import Authored
 from hub.memory.facts import NoteFacts
 from hub.memory.files import NoteFiles
@@ -30,11 +34,13 @@ from hub.memory.semantic.model import Model
 from hub.memory.text import Texts
 from hub.memory.timeline import History
 from hub.memory.wakeup import Wakeups
+from hub.operations.meters import Meters
 from hub.operations.retention import SCHEDULE, Collector
-from hub.operations.sight import Meters, Sight
+from hub.operations.sight import Sight
 from hub.operations.trash import Bin
 from hub.rates import Rates
 from hub.settings import Settings
+from hub.sign_in import SignIns
 from hub.state import State
 from hub.tickets import Tickets
 from hub.tokens import Tokens
@@ -46,6 +52,7 @@ from ingest.clock import Clock, now
 from ingest.derivation.jobs import Jobs
 from ingest.derivation.queue import Queue
 from ingest.derivation.scheduler import Scheduler
+from ingest.derivation.workforce import Workforce
 from ingest.space import Space, make_room_to_open
 from ingest.threads import abandonable, offload, persist
 from ingest.uploads.appending import Appender
@@ -68,9 +75,13 @@ class Hub:
         self.state = state
         self.catalog = catalog = closers.enter_context(closing(Catalog(state.catalog)))
         self.tokens = Tokens(catalog, clock)
+        self.sign_ins = SignIns(catalog, self.tokens, clock)
+        name = f"{socket.gethostname()}:{os.getpid()}"
+        self.streams = Streams(catalog, self.tokens)
+        catalog.herald = Herald("sheaf-hub", [self.streams.offer], clock).announce
         self.rates = Rates(settings.rate_limit, "A principal's requests")
         self.failed_logins = Rates(settings.failed_auth_limit, "Wrong tokens from one address")
-        self.meters = Meters()
+        self.meters = Meters(clock)
         changes, bounds = ChangeLog(), settings.bounds
 
         private = state.root if settings.confine_workers else None
@@ -78,7 +89,8 @@ class Hub:
             Sandbox(state.scratch / str(number), bounds, private, worker_module) for number in range(settings.workers)
         ]
         self.pool = Pool(sandboxes, settings.ocr_engine, settings.second_opinion)
-        self.jobs = Jobs(catalog, self.pool, settings.languages, clock)
+        self.workforce = Workforce(self.pool, name, False, clock)
+        self.jobs = Jobs(catalog, self.workforce, settings.languages, clock)
         blobs, staging = Blobs(state.blobs), Staging(state.staging)
         self.artifacts = Artifacts(catalog, blobs, self.jobs, changes, clock)
         limits = UploadLimits(settings.max_artifact, timedelta(hours=settings.upload_idle_hours))
@@ -136,7 +148,7 @@ class Hub:
             clock,
         )
         self.sight = Sight(
-            catalog, self.meters, self.pool, self.space, self.keywords, lambda: not self.not_ready, clock
+            catalog, self.meters, self.workforce, self.space, self.keywords, lambda: not self.not_ready, clock
         )
 
     @property
@@ -162,6 +174,7 @@ class Hub:
         """The hub is stopping, so whoever waits for news is answered now."""
         self.jobs.ended.close()
         self.tasks.moved.close()
+        self.streams.news.close()
 
     async def _embed(self) -> None:
         if self.vectors:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from ingest.access import EVERYONE, Principal, audience, may_read_artifact
 from ingest.blobs import Blobs
-from ingest.catalog import Catalog, audit, fetch_all, new_id
+from ingest.catalog import Catalog, announce, audit, fetch_all, new_id
 from ingest.catalog.changes import ChangeLog
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import artifacts, notes, readers
@@ -77,6 +77,7 @@ class Artifacts:
                 self._name_readers(db, artifact.id, policy.readers)
                 self._update(db, artifact, visibility=policy.visibility, policy_revision=artifact.policy_revision + 1)
                 audit.record(db, self._clock(), principal.subject, "artifact.policy", artifact.id, **dict(policy))
+                announce(db, "artifact.policy", artifact_id=artifact.id, policy_revision=artifact.policy_revision + 1)
             return self.manifest(db, artifact.id)
 
     def trash(self, principal: Principal, artifact_id: str) -> None:
@@ -84,12 +85,14 @@ class Artifacts:
         with self._catalog.write() as db:
             self._update(db, managed_artifact(db, principal, artifact_id), trashed_at=self._clock())
             audit.record(db, self._clock(), principal.subject, "artifact.trash", artifact_id)
+            announce(db, "artifact.trashed", artifact_id=artifact_id)
 
     def restore(self, principal: Principal, artifact_id: str) -> Manifest:
         principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
         with self._catalog.write() as db:
             self._update(db, managed_artifact(db, principal, artifact_id, trashed_too=True), trashed_at=None)
             audit.record(db, self._clock(), principal.subject, "artifact.restore", artifact_id)
+            announce(db, "artifact.restored", artifact_id=artifact_id)
             manifest = self.manifest(db, artifact_id)
         self._jobs.queued.fire()
         return manifest
@@ -129,6 +132,7 @@ class Artifacts:
         self._name_readers(db, artifact.id, fields.readers)
         acl = {"visibility": fields.visibility, "readers": fields.readers}
         audit.record(db, artifact.created_at, owner, "artifact.create", artifact.id, **acl)
+        announce(db, "artifact.created", artifact_id=artifact.id)
         return artifact
 
     def receive(self, db: Connection, artifact: ArtifactRecord, fields: ArtifactFields, verified: bool) -> None:

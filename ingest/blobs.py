@@ -45,14 +45,14 @@ class Blobs:
             status = self.path(digest).stat()
         except FileNotFoundError:
             return False
-        found_damaged = db.scalar(select(damaged.c.inode).where(damaged.c.sha256 == digest))
+        found_damaged = db.scalar(select(damaged.c.version).where(damaged.c.sha256 == digest))
         return status.st_size == size and found_damaged != str(status.st_ino)
 
     def note_condition(self, db: Connection, digest: str, damaged_inode: int | None) -> None:
         """Damage is noted of the file that was read, since a sound one may have taken its name meanwhile."""
         db.execute(damaged.delete().where(damaged.c.sha256 == digest))
         if damaged_inode is not None:
-            db.execute(damaged.insert(), {"sha256": digest, "inode": str(damaged_inode)})
+            db.execute(damaged.insert(), {"sha256": digest, "version": str(damaged_inode)})
 
     def adopt(self, staged: Path, digest: str) -> None:
         """Link a verified, synced file into the store. The staged name stays, so that this can be done again.

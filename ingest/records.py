@@ -45,6 +45,7 @@ class JobRecord:
     message: str | None
     created_at: datetime
     updated_at: datetime
+    publisher: str | None
 
     @property
     def ended(self) -> bool:

@@ -5,9 +5,10 @@ import concurrent.futures
 import contextvars
 import logging
 import threading
+from collections import deque
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
-from typing import ParamSpec, TypeVar
+from typing import Generic, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 P = ParamSpec("P")
@@ -102,3 +103,27 @@ class Signal:
         self.closed = True
         for key in list(self._listeners):
             self.fire(key)
+
+
+class Outbox(Generic[T]):
+    """From any thread to one coroutine, without ever waiting. When it is full, the oldest item is dropped."""
+
+    def __init__(self, size: int = 10_000, batch: int = 500) -> None:
+        self._items = deque[T](maxlen=size)
+        self._batch = batch
+        self._filled = Signal()
+        self._dropped = 0
+
+    def put(self, item: T) -> None:
+        self._dropped += len(self._items) == self._items.maxlen
+        self._items.append(item)
+        self._filled.fire()
+
+    async def take(self) -> tuple[list[T], int]:
+        """One item at least, and how many were dropped since the last time."""
+        while not self._items:
+            with self._filled.listen() as filled:
+                if not self._items:
+                    await filled.wait()
+        dropped, self._dropped = self._dropped, 0
+        return [self._items.popleft() for _ in range(min(len(self._items), self._batch))], dropped

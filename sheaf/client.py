@@ -288,10 +288,16 @@ class Client:
         """Remove an artifact or note from the trash, for good."""
         await self._hub.delete(_path("/v1/trash/{}", item_id) + ("?force=true" if force else ""))
 
+    async def diagnostics(self) -> models.Diagnostics:
+        return await self._hub.call(models.Diagnostics, "GET", "/v1/operations/diagnostics")
+
     async def gc(self, request: models.GcRequest | None = None) -> models.GcReport:
         return await self._hub.call(models.GcReport, "POST", "/v1/operations/gc", request, repeatable=False)
 
     # Tokens
+
+    async def sign_in_link(self) -> models.SignInLink:
+        return await self._hub.call(models.SignInLink, "POST", "/v1/sign-in/codes")
 
     async def create_token(
         self, subject: str, scopes: Sequence[str] | None = None, *, expires_at: datetime | None = None

@@ -2,14 +2,17 @@
 
 import asyncio
 import shutil
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hub.cli.support import StateOption, as_operator, fail, load_settings, stopped_hub
+from hub.cli.support import StateOption, as_operator, fail, load_settings, stopped_hub, with_client
 from hub.cli.terminal import count, say, warn
+from sheaf import Client
+from sheaf.models import SignInLink
 
 if TYPE_CHECKING:
     from hub.wiring import Hub
@@ -21,8 +24,16 @@ commands.add_typer(vectors, name="vectors", no_args_is_help=True)
 _NO_EXTRA = "Search by meaning needs `pip install 'sheaf-hub[semantic]'`."
 
 
+def _show_link(link: SignInLink) -> None:
+    say(f"This link signs you in to the console, once and within ten minutes: {link.url}")
+
+
 def _announce(hub: "Hub", url: str) -> None:
     say(f"Sheaf is listening on {url} with {count(hub.settings.workers, 'worker')}. Its state is in {hub.state.root}")
+    operator = hub.tokens.authenticate(hub.state.token.read_text().strip())
+    # A full disk must not keep the hub from starting.
+    with suppress(OSError):
+        _show_link(hub.sign_ins.link(operator, hub.settings.public_url or url))
     if obstacle := hub.pool.ocr_obstacle(hub.settings.languages):
         warn("Scans and images will not be read.", obstacle)
     if hub.settings.semantic and not find_spec("fastembed"):
@@ -45,6 +56,13 @@ def serve(
         from hub import server
 
         asyncio.run(server.serve(settings, _announce))
+
+
+@commands.command()
+@with_client
+async def console(client: Client) -> None:
+    """Print a link that signs an operator in to the console."""
+    _show_link(await client.sign_in_link())
 
 
 @commands.command()

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import select
 
 from ingest.access import Principal
-from ingest.catalog import Catalog, new_id
+from ingest.catalog import Catalog, announce, new_id
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import agents
 from ingest.clock import Clock
@@ -39,6 +39,7 @@ class Agents:
             db.execute(
                 agents.insert(), {**row, "id": new_id("card"), "owner": principal.subject, "created_at": self._clock()}
             )
+            announce(db, "agent.registered", subject=principal.subject)
         return _describe(principal.subject, **row)
 
     def list_all(self, principal: Principal, paging: Paging) -> AgentList:

@@ -12,7 +12,7 @@ from hub.coordination import attachments
 from hub.coordination.access import is_party, may_see_task, summary
 from hub.coordination.task_logs import TaskLogs
 from ingest.access import Principal, not_found
-from ingest.catalog import Catalog, after_commit, new_id
+from ingest.catalog import Catalog, after_commit, announce, new_id
 from ingest.catalog.paging import after_cursor, bad_cursor, make_cursor
 from ingest.catalog.schema import events, tasks
 from ingest.clock import Clock
@@ -220,6 +220,8 @@ class Tasks:
         if log_due:
             after_commit(db, self._logs.try_writing)
         after_commit(db, lambda: self.moved.fire(task_id))
+        kind = "task.state" if request.state else "task.progress"
+        announce(db, kind, task_id=task_id, sequence=task.last_sequence + 1, state=state)
         event = {
             "task_id": task_id,
             "sequence": task.last_sequence + 1,

@@ -3,24 +3,24 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
+from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic.alias_generators import to_camel
 from sqlalchemy import func, select
 
 from hub.memory.search.follower import Follower
+from hub.operations.meters import Meters
 from ingest.access import Principal
 from ingest.catalog import Catalog
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import NoteState, artifacts, audit, changes, damaged, jobs, notes, rejects, units, uploads
 from ingest.clock import Clock
+from ingest.derivation.workforce import Workforce
 from ingest.space import Space
 from sheaf import __version__
 from sheaf.models import Audit, AuditEntry, Diagnostics, JobStatus, Scope, UploadStatus, WorkerStatus
 from sheaf.models._base import Paging
-from workers.pool import Pool
-from workers.protocol import Outcome
 
 _TRASHED = artifacts.c.trashed_at.is_not(None)
 _PENDING = uploads.c.status == UploadStatus.PENDING
@@ -39,37 +39,12 @@ _COUNTS: dict[str, Any] = {
 }
 
 
-class Meters:
-    """What is counted as it happens. It begins at zero with each start."""
-
-    def __init__(self) -> None:
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        self.received = Counter("sheaf_received_bytes", "Bytes of request bodies.", registry=registry)
-        self.sent = Counter("sheaf_downloaded_bytes", "Bytes of blobs that were sent.", registry=registry)
-        self.latency = Histogram("sheaf_request_seconds", "Time to answer.", ["method", "route"], registry=registry)
-        self.refusals = Counter("sheaf_request_failures", "Requests that failed.", ["code"], registry=registry)
-        self._pages = Counter("sheaf_pages", "Pages that were read.", ["method"], registry=registry)
-        self._faults = Counter("sheaf_reading_failures", "Attempts at a page that failed.", ["code"], registry=registry)
-        for method in ("text", "ocr", "mixed"):
-            self._pages.labels(method)
-
-    def unit_ended(self, outcome: Outcome) -> None:
-        for reading in outcome.readings:
-            if reading.fault:
-                self._faults.labels(reading.fault).inc()
-            elif not reading.needs_ocr:
-                self._pages.labels(reading.method).inc()
-        if fault := outcome.refusal.fault if outcome.refusal else outcome.crash:
-            self._faults.labels(fault).inc()
-
-
 class Sight(Collector):
     def __init__(
         self,
         catalog: Catalog,
         meters: Meters,
-        pool: Pool,
+        workforce: Workforce,
         space: Space,
         keywords: Follower,
         is_ready: Callable[[], bool],
@@ -77,7 +52,7 @@ class Sight(Collector):
     ) -> None:
         self._catalog = catalog
         self._meters = meters
-        self._pool = pool
+        self._workforce = workforce
         self._space = space
         self._keywords = keywords
         self._is_ready = is_ready
@@ -97,8 +72,10 @@ class Sight(Collector):
             ready=self._is_ready(),
             counts={to_camel(name): value for name, value in counts.items()},
             jobs=by_status,
-            workers=[WorkerStatus.model_validate(sandbox, from_attributes=True) for sandbox in self._pool.sandboxes],
-            ocr_languages=sorted(self._pool.languages),
+            workers=[WorkerStatus.model_validate(box, from_attributes=True) for box in self._workforce.pool.sandboxes],
+            ocr_languages=sorted(self._workforce.languages),
+            fleet=self._workforce.members,
+            throughput=self._meters.last_hour(),
         )
 
     def audit_trail(self, principal: Principal, paging: Paging) -> Audit:
@@ -120,8 +97,7 @@ class Sight(Collector):
             "unindexed_notes": select(func.count()).select_from(changes).where(self._keywords.pending())
         }
         with self._catalog.read() as db:
-            counts = {name: db.scalar(query) or 0 for name, query in queries.items()}
+            counts = {name: int(db.scalar(query) or 0) for name, query in queries.items()}
             by_status = dict(db.execute(select(jobs.c.status, func.count()).group_by(jobs.c.status)).all())
-        return counts | {"free_bytes": max(self._space.free(), 0)}, {
-            status: by_status.get(status, 0) for status in JobStatus
-        }
+        counts |= {"free_bytes": max(self._space.free(), 0), "worker_slots": self._workforce.slots}
+        return counts, {status: by_status.get(status, 0) for status in JobStatus}

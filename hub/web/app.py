@@ -1,6 +1,7 @@
 """The aiohttp application: the routes, and what holds for every request."""
 
 import logging
+import re
 import secrets
 import socket
 import time
@@ -12,14 +13,15 @@ from aiohttp.typedefs import Handler
 from hub.logs import correlation_id, trace_id
 from hub.web import cors, failures, openapi, parsing
 from hub.web.drain import DRAIN, Drain
-from hub.web.routes import access, artifacts, jobs, memory, operations, protocols, tasks, tus, uploads
+from hub.web.routes import access, artifacts, events, jobs, memory, operations, protocols, tasks, tus, uploads
 from hub.web.routing import HUB, JSON, SUBJECT, Route, Routes
 from hub.wiring import Hub
 
 log = logging.getLogger(__name__)
 
 # Uploads come before artifacts, or `/chunks` and `/raw` would be taken for ids.
-_MODULES = (access, uploads, tus, artifacts, jobs, memory, tasks, protocols, operations)
+_MODULES = (access, uploads, tus, artifacts, jobs, memory, tasks, protocols, events, operations)
+_TRACEPARENT = re.compile("[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 _own = Routes()
 
 
@@ -39,12 +41,19 @@ def _give_up_on_a_deaf_peer(request: web.Request) -> None:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(parsing.SILENCE_SECONDS * 1000))
 
 
+def _correlation(request: web.Request) -> str:
+    trace = _TRACEPARENT.match(request.headers.get("traceparent", ""))
+    given = request.headers.get("X-Request-Id") or request.headers.get("X-Correlation-Id") or (trace and trace[1])
+    # A header may hold any bytes, and this goes on into events and the log.
+    return re.sub("[^ -~]", "?", (given or "")[:100])
+
+
 def _record(request: web.Request, status: int, code: str | None, seconds: float) -> None:
     meters, resource = request.app[HUB].meters, request.match_info.route.resource
     # The route's pattern and not the URL, which holds queries and tickets.
     method, route = (request.method, resource.canonical) if resource else ("", "none")
     meters.latency.labels(method, route).observe(seconds)
-    meters.received.inc(request.content.total_bytes)
+    meters.request_ended(request.content.total_bytes)
     if code:
         meters.refusals.labels(code).inc()
     fields = {"status": status, "code": code, "subject": request.get(SUBJECT), "ms": round(seconds * 1000, 1)}
@@ -54,7 +63,7 @@ def _record(request: web.Request, status: int, code: str | None, seconds: float)
 @web.middleware
 async def _every_request(request: web.Request, handler: Handler) -> web.StreamResponse:
     trace_id.set(secrets.token_hex(16))
-    correlation_id.set(request.headers.get("X-Request-Id", "")[:100])
+    correlation_id.set(_correlation(request))
     began, code = time.perf_counter(), None
     _give_up_on_a_deaf_peer(request)
     try:

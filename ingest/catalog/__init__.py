@@ -4,7 +4,7 @@ import errno
 import secrets
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ from sheaf.errors import ErrorCode, SheafError
 
 R = TypeVar("R")
 
-_AFTER_COMMIT = "after_commit"
+_AFTER_COMMIT, _HERALD = "after_commit", "herald"
 _BUSY_SECONDS = 30
 _DISK_ERRORS = {sqlite3.SQLITE_FULL: errno.ENOSPC, sqlite3.SQLITE_IOERR: errno.EIO}
 
@@ -39,6 +39,12 @@ def after_commit(db: Connection, action: Callable[[], None]) -> None:
     db.info[_AFTER_COMMIT].append(action)
 
 
+def announce(db: Connection, kind: str, **fields: object) -> None:
+    """Tell of a change once it is committed. Give ids, states and counts, and never content."""
+    herald = db.info[_HERALD]
+    after_commit(db, lambda: herald(kind, fields))
+
+
 def _configure(connection: sqlite3.Connection, _: Any) -> None:
     # Transactions are begun by hand below, since the driver would begin them too late, and never for reads.
     connection.isolation_level = None
@@ -49,6 +55,7 @@ def _configure(connection: sqlite3.Connection, _: Any) -> None:
 
 class Catalog:
     def __init__(self, path: Path, may_migrate: bool = True) -> None:
+        self.herald: Callable[[str, Mapping[str, object]], None] = lambda kind, fields: None
         # Values stay out of error messages, and so out of the log: they hold text and names.
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
@@ -84,7 +91,7 @@ class Catalog:
         actions: list[Callable[[], None]] = []
         try:
             with self._writer, self._engine.connect() as db:
-                db.info[_AFTER_COMMIT] = actions
+                db.info.update({_AFTER_COMMIT: actions, _HERALD: self.herald})
                 db.exec_driver_sql("BEGIN IMMEDIATE")
                 yield db
                 db.commit()

@@ -4,7 +4,8 @@ import json
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Dialect, ForeignKey, Text, TypeDecorator, text
+import sqlalchemy
+from sqlalchemy import BigInteger, Column, Dialect, ForeignKey, TypeDecorator, text
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -16,6 +17,19 @@ def to_microseconds(moment: datetime) -> int:
 
 def from_microseconds(count: int) -> datetime:
     return _EPOCH + count * _MICROSECOND
+
+
+class _PostgresText(TypeDecorator[str]):
+    """It sorts by code point, as SQLite does. PostgreSQL refuses NUL, which is kept as the replacement character."""
+
+    impl = sqlalchemy.Text(collation="C")
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
+Text = sqlalchemy.Text().with_variant(_PostgresText(), "postgresql")
 
 
 class Moment(TypeDecorator[datetime]):
@@ -34,7 +48,7 @@ class Moment(TypeDecorator[datetime]):
 class AnyJson(TypeDecorator[Any]):
     """For a value that may be a bare number, which SQLite would round in a column of type JSON."""
 
-    impl = Text
+    impl = sqlalchemy.Text
     cache_ok = True
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str:

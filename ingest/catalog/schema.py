@@ -13,10 +13,9 @@ from sqlalchemy import (
     Integer,
     MetaData,
     Table,
-    Text,
 )
 
-from ingest.catalog.columns import AnyJson, Moment, key, only_where, owned_by, required
+from ingest.catalog.columns import AnyJson, Moment, Text, key, only_where, owned_by, required
 
 
 class NoteState(StrEnum):
@@ -71,8 +70,8 @@ artifacts = Table(
     Index(None, "created_at", "id"),
 )
 
-# Blobs whose bytes were found not to be their digest, each with the file that was read.
-damaged = Table("damaged", metadata, key("sha256"), required("inode"))
+# Blobs whose bytes were found not to be their digest, each with the version of its file or object that was read.
+damaged = Table("damaged", metadata, key("sha256"), required("version"))
 # The intent to remove a blob, unless it is wanted again by then.
 condemned = Table("condemned", metadata, key("sha256"))
 
@@ -117,6 +116,15 @@ chunks = Table(
     "chunks", metadata, key("upload_id", Text, owned_by("uploads.id")), key("number", Integer), required("sha256")
 )
 
+# Where an upload is staged in a bucket, the objects that hold its acknowledged bytes.
+pieces = Table(
+    "pieces",
+    metadata,
+    key("upload_id", Text, owned_by("uploads.id")),
+    key("start", BigInteger),
+    required("name"),
+)
+
 # Leave to upload one file without showing the token, which it dies with.
 tickets = Table(
     "tickets",
@@ -126,6 +134,18 @@ tickets = Table(
     required("fields"),
     required("expires_at", Moment),
 )
+
+# One-time codes that sign a browser in, each on behalf of the token that asked for it.
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    key("digest"),
+    required("token_id", Text, owned_by("tokens.id")),
+    required("expires_at", Moment),
+)
+
+# The hubs that share this catalog. What one has begun is taken over once it has fallen silent.
+hubs = Table("hubs", metadata, key("id"), required("seen_at", Moment), required("description"))
 
 jobs = Table(
     "jobs",
@@ -149,6 +169,7 @@ jobs = Table(
     Column("message", Text),
     required("created_at", Moment),
     required("updated_at", Moment),
+    Column("publisher", Text),  # the hub that is making notes of its drafts
     Index(None, "artifact_id"),
     Index(None, "created_at", "id"),
     Index("jobs_in_queue", "owner", "turn", "languages", **only_where("turn")),
@@ -164,6 +185,10 @@ units = Table(
     required("last", Integer),
     Column("attempt", Text),  # the one attempt whose result counts; null while it waits
     required("strikes", Integer),
+    Column("holder", Text),  # the hub that runs it, or the broker's queue that it was put in
+    Column("leased_until", Moment),  # only in the fleet, where a worker must keep renewing it
+    Column("begun", Boolean),  # whether a worker of the fleet has taken it up
+    Index(None, "attempt", **only_where("attempt")),
 )
 
 # Pages that are read but not yet in notes. They go when their job ends.
@@ -194,6 +219,8 @@ notes = Table(
     required("recorded_at", Moment),
     Column("supersedes", Text),
     Column("trashed_at", Moment),
+    Column("writer", Text),  # while it is unsettled, the hub that is writing or removing its file
+    Index(None, "writer", **only_where("writer")),
     Index(None, "path"),
     Index(None, "artifact_id", "job_id", **only_where("artifact_id")),
     Index(None, "digest"),

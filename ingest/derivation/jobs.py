@@ -5,17 +5,17 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Connection, exists, select
 
 from ingest.access import Principal, may_read_artifact, not_found
-from ingest.catalog import Catalog, after_commit, audit, fetch_all, fetch_one, new_id
+from ingest.catalog import Catalog, after_commit, announce, audit, fetch_all, fetch_one, new_id
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import artifacts, drafts, jobs, units
 from ingest.clock import Clock
+from ingest.derivation.workforce import Workforce
 from ingest.lookup import managed_artifact, readable_artifact
 from ingest.records import ArtifactRecord, JobRecord
 from ingest.threads import Signal, offload, wait_at_most
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import DeriveOptions, DeriveRequest, Job, JobList, JobStatus, Problem, Scope
 from sheaf.models.derivation import JobQuery
-from workers.pool import Pool
 
 LONGEST_WAIT = 300
 # Until a document is open, no one knows how many pages it has. Most end within these.
@@ -29,17 +29,22 @@ def load_job(db: Connection, job_id: str) -> JobRecord:
     return job
 
 
+def announce_job(db: Connection, kind: str, job_id: str) -> None:
+    facts = select(*jobs.c["artifact_id", "status", "pages_done", "pages_total"]).where(jobs.c.id == job_id)
+    announce(db, kind, job_id=job_id, **db.execute(facts).one()._mapping)
+
+
 def only_ocr_is_left(db: Connection, job_id: str) -> bool:
     kinds = db.scalars(select(units.c.ocr).where(units.c.job_id == job_id).distinct())
     return set(kinds) == {True}
 
 
 class Jobs:
-    def __init__(self, catalog: Catalog, pool: Pool, languages: Sequence[str], clock: Clock) -> None:
+    def __init__(self, catalog: Catalog, workforce: Workforce, languages: Sequence[str], clock: Clock) -> None:
         self.queued = Signal()
         self.ended = Signal()  # by job id, and without one for any job
         self._catalog = catalog
-        self._pool = pool
+        self._workforce = workforce
         self._languages = languages
         self._clock = clock
 
@@ -129,6 +134,7 @@ class Jobs:
         db.execute(units.insert(), {"job_id": job_id, "ocr": False, "first": 1, "last": _OPENING_PAGES, "strikes": 0})
         db.execute(artifacts.update().where(artifacts.c.id == artifact.id).values(job_id=job_id))
         after_commit(db, self.queued.fire)
+        announce_job(db, "job.queued", job_id)
         return job_id
 
     def end(self, db: Connection, job_id: str, status: JobStatus, **results: object) -> None:
@@ -139,6 +145,7 @@ class Jobs:
         db.execute(ending.values(status=status, turn=None, updated_at=self._clock(), **results))
         after_commit(db, lambda: self.ended.fire(job_id))
         after_commit(db, self.ended.fire)
+        announce_job(db, "job.ended", job_id)
 
     def serve(self, db: Connection, artifact_id: str, job_id: str | None) -> None:
         """Point the manifest at this job's text. No other job of the artifact has notes from now on."""
@@ -172,7 +179,7 @@ class Jobs:
     def _waiting_for(self, db: Connection, job: JobRecord) -> str | None:
         if job.ended:
             return None
-        if not self._pool.sandboxes:
-            return "No worker is running. Start the hub with --workers 1 or more."
-        obstacle = self._pool.ocr_obstacle(job.languages.split("+"))
+        if absence := self._workforce.absence:
+            return absence
+        obstacle = self._workforce.ocr_obstacle(job.languages.split("+"))
         return obstacle if obstacle and only_ocr_is_left(db, job.id) else None

@@ -15,7 +15,7 @@ from sqlalchemy import ColumnElement, Connection, and_, exists, func, or_, selec
 from ingest.catalog import Catalog, after_commit, fetch_one
 from ingest.catalog.schema import artifacts, drafts, jobs, units
 from ingest.clock import Clock
-from ingest.derivation.jobs import Jobs, load_job, only_ocr_is_left
+from ingest.derivation.jobs import Jobs, announce_job, load_job, only_ocr_is_left
 from ingest.derivation.verdict import explain
 from ingest.records import JobRecord
 from sheaf.models import JobStatus
@@ -99,6 +99,7 @@ class Queue:
                 job = self._plan(db, claim, outcome.outline)
             self._keep(db, job, claim, outcome)
             self._take_stock(db, job)
+            announce_job(db, "job.progress", job.id)
             return not db.scalar(select(exists().where(units.c.job_id == job.id)))
 
     def _can_recognise(self, languages: str) -> bool:

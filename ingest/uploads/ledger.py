@@ -15,7 +15,7 @@ from sqlalchemy import Connection, select
 from ingest.access import PRIVATE, Principal, not_found
 from ingest.artifacts import Artifacts
 from ingest.blobs import Blobs
-from ingest.catalog import Catalog, fetch_one, new_id
+from ingest.catalog import Catalog, announce, fetch_one, new_id
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import artifacts, chunks, uploads
 from ingest.clock import Clock
@@ -109,6 +109,7 @@ class Uploads:
                 self._space.reserve(db, upload.id, upload.owner, upload.size, healing=healing)
                 self._staging.create(upload.id)
                 db.execute(uploads.insert(), asdict(upload))
+                announce(db, "upload.begun", upload_id=upload.id)
                 return rows.describe(db, upload, self._clock()), True
         except OSError:
             self._staging.remove(upload.id)
@@ -311,6 +312,7 @@ class Uploads:
             )
             self._artifacts.receive(db, artifact, fields, upload.verified)
             rows.update(db, upload.id, status=UploadStatus.COMPLETED, artifact_id=artifact.id)
+            announce(db, "upload.completed", upload_id=upload.id, artifact_id=artifact.id)
             manifest = self._artifacts.manifest(db, artifact.id)
         self._staging.remove(upload.id)
         return Landing(manifest, created=twin is None)

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from ingest.access import Principal, not_found
-from ingest.catalog import fetch_all
+from ingest.catalog import announce, fetch_all
 from ingest.catalog.schema import chunks, uploads
 from ingest.uploads.record import UploadRecord
 from sheaf.models import Scope, Upload, UploadStatus
@@ -32,6 +32,7 @@ def update(db: Connection, upload_id: str, **values: object) -> None:
 
 def close(db: Connection, upload_id: str, status: UploadStatus) -> None:
     update(db, upload_id, status=status, sealed=False)
+    announce(db, f"upload.{status}", upload_id=upload_id)
     db.execute(chunks.delete().where(chunks.c.upload_id == upload_id))
 
 

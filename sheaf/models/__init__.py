@@ -9,6 +9,7 @@ from sheaf.models.access import (
     NewToken,
     OcrSupport,
     Scope,
+    SignInLink,
     Token,
     TokenList,
     TokenRequest,
@@ -29,6 +30,7 @@ from sheaf.models.artifacts import (
     UploadStatus,
 )
 from sheaf.models.derivation import DeriveOptions, DeriveRequest, Job, JobList, JobStatus, Page, Problem, Text
+from sheaf.models.events import HubEvent, MeshMeta
 from sheaf.models.memory import (
     Ack,
     AckRequest,
@@ -61,7 +63,18 @@ from sheaf.models.notes import (
     Relation,
     SearchResults,
 )
-from sheaf.models.operations import Audit, AuditEntry, Diagnostics, GcReport, GcRequest, Trash, TrashItem, WorkerStatus
+from sheaf.models.operations import (
+    Audit,
+    AuditEntry,
+    Diagnostics,
+    FleetMember,
+    GcReport,
+    GcRequest,
+    Throughput,
+    Trash,
+    TrashItem,
+    WorkerStatus,
+)
 from sheaf.models.tasks import (
     Agent,
     AgentCard,
@@ -105,12 +118,14 @@ __all__ = [
     "EventReceipt",
     "EventRequest",
     "Facts",
+    "FleetMember",
     "GcReport",
     "GcRequest",
     "Graph",
     "Health",
     "Hit",
     "HitSource",
+    "HubEvent",
     "InboxPage",
     "InlineUpload",
     "Job",
@@ -118,6 +133,7 @@ __all__ = [
     "JobStatus",
     "Lifecycle",
     "Manifest",
+    "MeshMeta",
     "NewToken",
     "Node",
     "Note",
@@ -135,6 +151,7 @@ __all__ = [
     "Relation",
     "Scope",
     "SearchResults",
+    "SignInLink",
     "Stats",
     "Task",
     "TaskEvent",
@@ -144,6 +161,7 @@ __all__ = [
     "TaskState",
     "TaskSummary",
     "Text",
+    "Throughput",
     "Ticket",
     "Timeline",
     "TimelineItem",

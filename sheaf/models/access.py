@@ -41,6 +41,15 @@ class NewToken(Token):
     token: str
 
 
+class SignInLink(Model):
+    url: str
+    expires_at: datetime
+
+
+class SignInRequest(Request):
+    code: str
+
+
 class TokenList(Listed):
     tokens: list[Token]
 

@@ -62,6 +62,25 @@ class WorkerStatus(Model):
     confined: list[str] = Field(description="What the kernel keeps it from: files, tcp, signals.")
 
 
+class FleetMember(Model):
+    """A machine that can take units."""
+
+    name: str
+    kind: Literal["hub", "worker"]
+    slots: int
+    busy: int
+    languages: list[str]
+    seen_at: datetime
+
+
+class Throughput(Model):
+    """What one hub took in during the minute that begins `at`."""
+
+    at: datetime
+    pages: int
+    bytes: int
+
+
 class Diagnostics(Model):
     version: str
     started_at: datetime
@@ -70,3 +89,5 @@ class Diagnostics(Model):
     jobs: dict[str, int]
     workers: list[WorkerStatus]
     ocr_languages: list[str]
+    fleet: list[FleetMember]
+    throughput: list[Throughput]

@@ -23,6 +23,8 @@ SCOPES = [
 def fitting(schema, known):
     """A request with every required field, and another for each optional one that is known."""
     required = {name: known.get(name, "x") for name in schema.get("required", ())}
+    # Or a stream would never end.
+    required |= {"seconds": 0} if "seconds" in schema.get("properties", ()) else {}
     return [required, *(required | {name: known[name]} for name in schema.get("properties", ()) if name in known)]
 
 

@@ -1,11 +1,14 @@
-"""Health, capabilities and tokens."""
+"""Health, capabilities, tokens and signing in."""
+
+from aiohttp import web
 
 from hub.capabilities import describe
-from hub.web.routing import Reply, Routes
+from hub.web.routing import Reply, Routes, base_url
 from hub.wiring import Hub
 from ingest.access import Principal
-from sheaf.models import Capabilities, Health, NewToken, TokenList, TokenRequest
+from sheaf.models import Capabilities, Health, NewToken, SignInLink, TokenList, TokenRequest
 from sheaf.models._base import Paging
+from sheaf.models.access import SignInRequest
 
 routes = Routes()
 
@@ -45,3 +48,15 @@ def list_tokens(hub: Hub, caller: Principal, query: Paging) -> TokenList:
 def revoke_token(hub: Hub, caller: Principal, token_id: str) -> None:
     """Revoke a token, at once."""
     hub.tokens.revoke(caller, token_id)
+
+
+@routes.add("POST", "/v1/sign-in/codes", statuses=(201,))
+def create_sign_in_link(hub: Hub, caller: Principal, request: web.Request) -> SignInLink:
+    """Make a link that signs a browser in to the console, once and within ten minutes."""
+    return hub.sign_ins.link(caller, base_url(request))
+
+
+@routes.add("POST", "/v1/sign-in", statuses=(201,))
+def sign_in(hub: Hub, body: SignInRequest) -> NewToken:
+    """Exchange the code of such a link for a token that lasts twelve hours."""
+    return hub.sign_ins.redeem(body.code)

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, inspect, text
 
 from sheaf.errors import ErrorCode, SheafError
 
-FORMAT = "0001"
+FORMAT = "0002"
 
 
 def migrate(db: Connection, allowed: bool) -> None:
@@ -18,11 +18,11 @@ def migrate(db: Connection, allowed: bool) -> None:
     if found is not None and found > FORMAT:
         raise SheafError(
             ErrorCode.STATE_CONFLICT,
-            f"The state folder has format {found}, and this Sheaf reads formats up to {FORMAT}. "
+            f"The catalog has format {found}, and this Sheaf reads formats up to {FORMAT}. "
             "Upgrade Sheaf. Nothing was changed.",
         )
     if not allowed:
-        raise SheafError(ErrorCode.STATE_CONFLICT, "An older Sheaf is running on this state folder. Restart it first.")
+        raise SheafError(ErrorCode.STATE_CONFLICT, "An older Sheaf is running on this catalog. Restart it first.")
     # Imported here because it is slow to load, and most starts have nothing to migrate.
     from alembic import command
     from alembic.config import Config

@@ -29,6 +29,7 @@ async def test_schemathesis_finds_no_failure_and_no_reply_that_differs_from_the_
         # Or it would revoke its own token, and wait for jobs.
         "token_id": "tok_1",
         "wait": "0",
+        "seconds": "0",
         "Tus-Resumable": "1.0.0",
     }
     (tmp_path / "schemathesis.toml").write_text(

@@ -15,7 +15,15 @@ from sheaf.models import UploadRequest
 from tests.support.hubs import Agent
 
 BEGIN, JSON = "/v1/artifacts/chunks", {"Content-Type": "application/json"}
-OPEN_TO_ALL = {"/healthz", "/readyz", "/openapi.json", "/.well-known/agent-card.json", "/v1/tus", "/v1/tus/"}
+OPEN_TO_ALL = {
+    "/healthz",
+    "/readyz",
+    "/openapi.json",
+    "/.well-known/agent-card.json",
+    "/v1/tus",
+    "/v1/tus/",
+    "/v1/sign-in",
+}
 
 
 async def test_every_route_but_these_needs_a_token(idle_hub):

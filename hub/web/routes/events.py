@@ -1,0 +1,37 @@
+"""The stream of events."""
+
+import asyncio
+from contextlib import aclosing, suppress
+
+from aiohttp import hdrs, web
+
+from hub.events.herald import channel_of
+from hub.events.streams import HEARTBEAT_SECONDS
+from hub.web.routing import EVENTS, Routes
+from hub.wiring import Hub
+from ingest.access import Principal
+from sheaf.errors import SheafError
+from sheaf.models.events import StreamQuery
+
+routes = Routes()
+
+
+@routes.add("GET", "/v1/events", writes=EVENTS)
+async def stream_events(hub: Hub, caller: Principal, query: StreamQuery, request: web.Request) -> web.StreamResponse:
+    """Follow the events about what the caller may see, from now on, or for some seconds."""
+    response = web.StreamResponse(headers={hdrs.CONTENT_TYPE: EVENTS, "X-Accel-Buffering": "no"})
+    if request.method == hdrs.METH_HEAD:
+        return response
+    loop = asyncio.get_running_loop()
+    with hub.streams.listening() as backlog, suppress(ConnectionError, SheafError, TimeoutError):
+        await response.prepare(request)
+        await response.write(b": listening\n\n")
+        written_at = loop.time()
+        async with asyncio.timeout(query.seconds), aclosing(hub.streams.follow(caller.token_id, backlog)) as coming:
+            async for events in coming:
+                frames = "".join(f"event: {channel_of(event)}\ndata: {event.model_dump_json()}\n\n" for event in events)
+                # Not for each event that was held back, which would tell the caller when others are at work.
+                if frames or loop.time() - written_at >= HEARTBEAT_SECONDS:
+                    await response.write((frames or ": waiting\n\n").encode())
+                    written_at = loop.time()
+    return response
