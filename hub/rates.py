@@ -1,13 +1,20 @@
 """How often something may happen, for each principal or address."""
 
+import logging
 import math
 import time
 
 import limits
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
+from limits.aio.storage import MemoryStorage, Storage
+from limits.aio.strategies import FixedWindowRateLimiter
+from limits.errors import StorageError
 
 from sheaf.errors import ErrorCode, SheafError
+
+log = logging.getLogger(__name__)
+
+# For how long a store that has failed is not asked again, so that refusals are quick.
+_REST_SECONDS = 2
 
 
 def parse_rate(text: str) -> limits.RateLimitItem | None:
@@ -22,17 +29,29 @@ def parse_rate(text: str) -> limits.RateLimitItem | None:
     return rate
 
 
+def _refusal(cause: str, until: float) -> SheafError:
+    seconds = max(1, math.ceil(until - time.time()))
+    return SheafError(ErrorCode.RATE_LIMITED, f"{cause} Try again in {seconds} s.", {"retryAfterSeconds": seconds})
+
+
 class Rates:
-    def __init__(self, rate: str, what: str) -> None:
+    def __init__(self, rate: str, what: str, shared: Storage | None = None) -> None:
         self._what = what
         self.rate = parse_rate(rate)
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._limiter = FixedWindowRateLimiter(shared or MemoryStorage())
+        self._resting_until = 0.0
 
-    def count(self, key: str) -> None:
-        if self.rate and not self._limiter.hit(self.rate, key):
-            seconds = max(1, math.ceil(self._limiter.get_window_stats(self.rate, key).reset_time - time.time()))
-            raise SheafError(
-                ErrorCode.RATE_LIMITED,
-                f"{self._what} are limited to {self.rate}. Try again in {seconds} s.",
-                {"retryAfterSeconds": seconds},
-            )
+    async def count(self, key: str) -> None:
+        """What cannot be counted is refused."""
+        if self.rate is None:
+            return
+        if time.time() >= self._resting_until:
+            try:
+                if await self._limiter.hit(self.rate, key):
+                    return
+                window = await self._limiter.get_window_stats(self.rate, key)
+                raise _refusal(f"{self._what} are limited to {self.rate}.", window.reset_time)
+            except StorageError as error:
+                log.warning("Redis failed (%s), so requests are refused.", type(error.storage_error).__name__)
+                self._resting_until = time.time() + _REST_SECONDS
+        raise _refusal("The hub cannot count requests, since its Redis does not answer.", self._resting_until)

@@ -1,5 +1,8 @@
 """Reaching Redis: only when there is something to say, and with three attempts at most. Needs the extra `redis`."""
 
+from typing import Any
+
+from limits.aio.storage import RedisStorage
 from redis import RedisError
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
@@ -10,7 +13,7 @@ FAILURES = (RedisError, OSError)
 _SECONDS = 1
 
 
-def pool(url: str) -> BlockingConnectionPool:
+def _pool(url: str) -> BlockingConnectionPool:
     return BlockingConnectionPool.from_url(
         url,
         max_connections=32,
@@ -22,4 +25,9 @@ def pool(url: str) -> BlockingConnectionPool:
 
 
 def connect(url: str) -> Redis:
-    return Redis.from_pool(pool(url))
+    return Redis.from_pool(_pool(url))
+
+
+def counters(url: str, prefix: str) -> RedisStorage:
+    options: dict[str, Any] = {"connection_pool": _pool(url), "key_prefix": f"{prefix}:rates"}
+    return RedisStorage(f"async+{url}", wrap_exceptions=True, implementation="redispy", **options)

@@ -21,6 +21,17 @@ _Joined = BeforeValidator(lambda value: value.replace("+", ",") if isinstance(va
 _Origin = Annotated[str, Field(pattern="^https?://[^/*]+/?$"), AfterValidator(lambda url: url.rstrip("/").lower())]
 
 
+def _beginning(*schemes: str) -> AfterValidator:
+    """For a URL that may hold a password, and so stays out of every message."""
+
+    def check(url: SecretStr) -> SecretStr:
+        if not url.get_secret_value().startswith(schemes):
+            raise ValueError(f"give a URL that begins with {' or '.join(schemes)}")
+        return url
+
+    return AfterValidator(check)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SHEAF_", env_ignore_empty=True, frozen=True)
 
@@ -61,6 +72,13 @@ class Settings(BaseSettings):
     embedding_model: str = DEFAULT_MODEL
     qdrant_url: str | None = Field(default=None, pattern="^https?://")
     qdrant_api_key: SecretStr | None = None
+
+    broker_url: Annotated[SecretStr, _beginning("redis://", "rediss://", "amqp://", "amqps://")] | None = None
+    database_url: Annotated[SecretStr, _beginning("postgresql://", "postgres://")] | None = None
+    storage_url: str | None = Field(default=None, pattern="^s3://[^/]")
+    redis_url: Annotated[SecretStr, _beginning("redis://", "rediss://")] | None = None
+    bus_prefix: str = Field(default="sheaf", pattern=r"^[\w.:-]{1,64}$")
+    bus_secret: SecretStr | None = Field(default=None, min_length=32)
 
     @field_validator("rate_limit", "failed_auth_limit")
     @classmethod

@@ -5,11 +5,11 @@ import os
 import shutil
 import socket
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 
-from hub import allocator
+from hub import allocator, servers
 from hub.coordination.agents import Agents
 from hub.coordination.errands import Errands
 from hub.coordination.task_logs import TaskLogs
@@ -18,7 +18,6 @@ from hub.events.herald import Herald
 from hub.events.streams import Streams
 from hub.memory.authored import Authored
 from hub.memory.facts import NoteFacts
-from hub.memory.files import NoteFiles
 from hub.memory.folder import Folder
 from hub.memory.gate import Gate
 from hub.memory.graph import Links
@@ -38,27 +37,29 @@ from hub.operations.meters import Meters
 from hub.operations.retention import SCHEDULE, Collector
 from hub.operations.sight import Sight
 from hub.operations.trash import Bin
+from hub.peers import Peers
 from hub.rates import Rates
 from hub.settings import Settings
 from hub.sign_in import SignIns
 from hub.state import State
+from hub.stores import Stores, open_stores
 from hub.tickets import Tickets
 from hub.tokens import Tokens
 from ingest.artifacts import Artifacts
-from ingest.blobs import Blobs
-from ingest.catalog import Catalog
 from ingest.catalog.changes import ChangeLog
 from ingest.clock import Clock, now
 from ingest.derivation.jobs import Jobs
+from ingest.derivation.leases import Leases
 from ingest.derivation.queue import Queue
 from ingest.derivation.scheduler import Scheduler
 from ingest.derivation.workforce import Workforce
+from ingest.presence import Presence
 from ingest.space import Space, make_room_to_open
 from ingest.threads import abandonable, offload, persist
 from ingest.uploads.appending import Appender
 from ingest.uploads.intake import Intake
 from ingest.uploads.ledger import UploadLimits, Uploads
-from ingest.uploads.staging import Staging
+from sheaf.errors import SheafError
 from sheaf.models import GcRequest
 from workers.pool import Pool
 from workers.sandbox import Sandbox
@@ -70,16 +71,19 @@ _FIRST_GC_SECONDS = 600
 class Hub:
     """Making one blocks. Use `open_hub`."""
 
-    def __init__(self, settings: Settings, state: State, closers: ExitStack, clock: Clock, worker_module: str) -> None:
+    def __init__(
+        self, settings: Settings, stores: Stores, closers: ExitStack, clock: Clock, worker_module: str
+    ) -> None:
         self.settings = settings
-        self.state = state
-        self.catalog = catalog = closers.enter_context(closing(Catalog(state.catalog)))
+        self.stores = stores
+        self.state = state = stores.state
+        self.catalog = catalog = stores.catalog
+        blobs, staging, files = stores.blobs, stores.staging, stores.files
+        self.presence = presence = Presence(catalog, clock)
         self.tokens = Tokens(catalog, clock)
         self.sign_ins = SignIns(catalog, self.tokens, clock)
-        name = f"{socket.gethostname()}:{os.getpid()}"
         self.streams = Streams(catalog, self.tokens)
-        catalog.herald = Herald("sheaf-hub", [self.streams.offer], clock).announce
-        self.rates = Rates(settings.rate_limit, "A principal's requests")
+        self.rates = Rates(settings.rate_limit, "A principal's requests", servers.shared_counters(settings))
         self.failed_logins = Rates(settings.failed_auth_limit, "Wrong tokens from one address")
         self.meters = Meters(clock)
         changes, bounds = ChangeLog(), settings.bounds
@@ -89,9 +93,9 @@ class Hub:
             Sandbox(state.scratch / str(number), bounds, private, worker_module) for number in range(settings.workers)
         ]
         self.pool = Pool(sandboxes, settings.ocr_engine, settings.second_opinion)
-        self.workforce = Workforce(self.pool, name, False, clock)
+        name = f"{socket.gethostname()}:{os.getpid()}"
+        self.workforce = Workforce(self.pool, name, bool(stores.shared or settings.broker_url), clock)
         self.jobs = Jobs(catalog, self.workforce, settings.languages, clock)
-        blobs, staging = Blobs(state.blobs), Staging(state.staging)
         self.artifacts = Artifacts(catalog, blobs, self.jobs, changes, clock)
         limits = UploadLimits(settings.max_artifact, timedelta(hours=settings.upload_idle_hours))
         self.space = Space(staging, state.ballast, settings.disk_headroom, settings.quota)
@@ -100,11 +104,10 @@ class Hub:
         self.appender = Appender(self.uploads, staging, self.intake)
         self.tickets = Tickets(catalog, self.tokens, self.uploads, clock)
 
-        files = NoteFiles(state.notes)
         gate = Gate(files)
-        self.registry = Registry(catalog, files, changes, state.notes_pin)
+        self.registry = Registry(catalog, files, changes, stores.notes_pin, presence)
         index = KeywordIndex(state.index)
-        self.keywords = closers.enter_context(closing(Follower(catalog, files, changes, index)))
+        self.keywords = closers.enter_context(closing(Follower(catalog, files, changes, index, stores.shared)))
         self.vectors, meaning = None, None
         self._model = Model(settings.embedding_model)
         if settings.semantic:
@@ -127,29 +130,29 @@ class Hub:
         self.errands = Errands(catalog, self.tasks, self.jobs)
         self.agents = Agents(catalog, clock)
 
-        self.publisher = Publisher(catalog, self.jobs, files, self.registry, self.keywords, self.space, bounds, clock)
-        queue = Queue(catalog, self.jobs, self.pool, bounds, clock)
-        self._scheduler = Scheduler(
-            queue, self.jobs, self.pool, blobs, bounds, self.publisher.publish, self.meters.unit_ended
+        self.publisher = Publisher(
+            catalog, self.jobs, files, self.registry, self.keywords, self.space, bounds, presence.id, clock
         )
+        queue = Queue(catalog, self.jobs, self.workforce, presence, bounds, clock)
+        self.leases = Leases(catalog, queue, clock)
+        self.scheduler = Scheduler(
+            queue, self.leases, self.jobs, self.pool, blobs, bounds, self.publisher.publish, self.meters.unit_ended
+        )
+        self._dispatcher = servers.dispatcher(settings, queue, self.leases, self.jobs, self.workforce, clock)
 
         keep = timedelta(settings.trash_days)
         self.bin = Bin(catalog, files, keep)
         self.collector = Collector(
-            state,
-            catalog,
-            blobs,
-            self.uploads,
-            self.jobs,
-            self.registry,
-            self.publisher,
-            (self.keywords, index),
-            keep,
-            clock,
+            stores, self.uploads, self.jobs, self.registry, self.publisher, (self.keywords, index), keep, clock
         )
         self.sight = Sight(
             catalog, self.meters, self.workforce, self.space, self.keywords, lambda: not self.not_ready, clock
         )
+
+        self._peers = Peers(presence, self.workforce, self.registry, self.jobs, self.tasks, changes, self.streams)
+        self._carriers = servers.carriers(settings, stores.shared, presence.id, self._peers.hear)
+        outlets = [self.streams.offer, *(carrier.outbox.put for carrier in self._carriers)]
+        catalog.herald = Herald("sheaf-hub", outlets, clock).announce
 
     @property
     def not_ready(self) -> str | None:
@@ -158,12 +161,19 @@ class Hub:
             return "The notes folder is being read."
         return None if self.keywords.caught_up else "The search index is being built."
 
-    async def run(self) -> None:
-        """The background work, until cancelled."""
+    async def run(self, url: str) -> None:
+        """The background work, until cancelled. `url` is where the fleet reaches this hub."""
         try:
             async with asyncio.TaskGroup() as tasks:
-                for part in (self._scheduler, self.keywords, self.folder, self.errands):
+                if self.stores.shared:
+                    await self._peers.beat()
+                    tasks.create_task(self._peers.run())
+                if self._dispatcher:
+                    tasks.create_task(self._dispatcher.run(url))
+                for part in (self.scheduler, self.keywords, self.folder, self.errands):
                     tasks.create_task(part.run())
+                for carrier in self._carriers:
+                    tasks.create_task(carrier.run())
                 tasks.create_task(self._sweep())
                 tasks.create_task(self._collect())
                 tasks.create_task(self._embed())
@@ -195,6 +205,7 @@ class Hub:
         while True:
             await offload(allocator.trim)
             await offload(self.space.keep_ballast)
+            await offload(self.stores.cache.evict)
             await persist("sweep the uploads", lambda: offload(self.uploads.sweep))
             await persist("write the task logs", lambda: offload(self._task_logs.write_due))
             await asyncio.sleep(_SWEEP_SECONDS)
@@ -207,8 +218,11 @@ def open_hub(settings: Settings, clock: Clock = now, worker_module: str = "worke
     with state.locked(), ExitStack() as closers:
         make_room_to_open(state.ballast)
         shutil.rmtree(state.scratch, ignore_errors=True)
-        hub = Hub(settings, state, closers, clock, worker_module)
+        hub = Hub(settings, closers.enter_context(open_stores(settings, state)), closers, clock, worker_module)
         hub.uploads.recover()
         hub.registry.recover()
         hub.collector.finish()
         yield hub
+        if hub.stores.shared:
+            with suppress(SheafError):
+                hub.presence.leave()

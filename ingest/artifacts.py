@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 from sqlalchemy import Connection, select
 
 from ingest.access import EVERYONE, Principal, audience, may_read_artifact
-from ingest.blobs import Blobs
+from ingest.blobs import Blobs, Stored, blob_damaged, note_condition
 from ingest.catalog import Catalog, announce, audit, fetch_all, new_id
 from ingest.catalog.changes import ChangeLog
 from ingest.catalog.paging import newest_first
@@ -17,7 +16,6 @@ from ingest.derivation.jobs import Jobs
 from ingest.lookup import managed_artifact, readable_artifact
 from ingest.media import Media
 from ingest.records import ArtifactRecord
-from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import ArtifactFields, ArtifactList, DeriveOptions, Manifest, PolicyRequest, Scope
 from sheaf.models._base import Paging
 
@@ -27,10 +25,6 @@ def named_readers(db: Connection, artifact_ids: Iterable[str]) -> dict[str, list
     for row in db.execute(select(readers).where(readers.c.artifact_id.in_(named)).order_by(readers.c.subject)):
         named[row.artifact_id].append(row.subject)
     return named
-
-
-def blob_damaged() -> SheafError:
-    return SheafError(ErrorCode.BLOB_DAMAGED, "The hub's copy of these bytes is missing or damaged. Upload them again.")
 
 
 class Artifacts:
@@ -52,17 +46,22 @@ class Artifacts:
             found = newest_first(db, ArtifactRecord, select(artifacts).where(may_read_artifact(principal)), paging)
             return ArtifactList(artifacts=self._manifests(db, found.rows), next_cursor=found.next_cursor)
 
-    def content(self, principal: Principal, artifact_id: str) -> tuple[ArtifactRecord, Path]:
+    def content(self, principal: Principal, artifact_id: str) -> tuple[ArtifactRecord, Stored]:
         principal.require(Scope.ARTIFACT_READ)
         with self._catalog.read() as db:
             artifact = readable_artifact(db, principal, artifact_id)
-            if not self._blobs.looks_whole(db, artifact.sha256, artifact.size):
-                raise blob_damaged()
-        return artifact, self._blobs.path(artifact.sha256)
+        return artifact, self.blob_of(artifact)
 
-    def report_damage(self, digest: str, inode: int) -> None:
+    def blob_of(self, artifact: ArtifactRecord) -> Stored:
+        """It checks no access."""
+        with self._catalog.read() as db:
+            if blob := self._blobs.whole(db, artifact.sha256, artifact.size):
+                return blob
+        raise blob_damaged()
+
+    def report_damage(self, digest: str, version: str) -> None:
         with self._catalog.write() as db:
-            self._blobs.note_condition(db, digest, inode)
+            note_condition(db, digest, version)
 
     def set_policy(self, principal: Principal, artifact_id: str, policy: PolicyRequest) -> Manifest:
         principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_SHARE, Scope.ARTIFACT_ADMIN)

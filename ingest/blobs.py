@@ -1,14 +1,39 @@
-"""The content-addressed store: one file for each distinct content, named by its SHA-256."""
+"""The content-addressed store: one file or object for each distinct content, named by its SHA-256."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, select
 
 from ingest import disk
 from ingest.catalog.schema import artifacts, damaged, uploads
+from ingest.threads import offload
+from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import UploadStatus
+from workers.cache import BlobCache
+
+if TYPE_CHECKING:
+    from ingest.bucket import Bucket
+
+_BLOCK = 1 << 20
+
+
+class Stored(NamedTuple):
+    size: int
+    # It changes when another file or object takes the name.
+    version: str
+
+
+def name_of(digest: str) -> str:
+    return f"blobs/{digest[:2]}/{digest}"
+
+
+def blob_damaged() -> SheafError:
+    return SheafError(ErrorCode.BLOB_DAMAGED, "The hub's copy of these bytes is missing or damaged. Upload them again.")
 
 
 def wanted_digests(db: Connection, *among: str) -> set[str]:
@@ -20,7 +45,51 @@ def wanted_digests(db: Connection, *among: str) -> set[str]:
     return set(db.scalars(held.union(landing)))
 
 
-class Blobs:
+def note_condition(db: Connection, digest: str, damaged_version: str | None) -> None:
+    """Damage is noted of the version that was read, since a sound one may have taken its name meanwhile."""
+    db.execute(damaged.delete().where(damaged.c.sha256 == digest))
+    if damaged_version is not None:
+        db.execute(damaged.insert(), {"sha256": digest, "version": damaged_version})
+
+
+class Blobs(ABC):
+    @abstractmethod
+    def stat(self, digest: str) -> Stored | None: ...
+
+    @abstractmethod
+    def open(self, digest: str) -> BufferedReader: ...
+
+    @abstractmethod
+    def names(self) -> Iterator[tuple[str, int]]:
+        """Everything that lies among the blobs, be it one or not, with its size."""
+
+    @abstractmethod
+    def adopt(self, staged: Path, digest: str) -> None:
+        """Take a verified, synced file into the store. The file stays, so that this can be done again.
+
+        It replaces any blob of that name. That heals a damaged one, and makes known bytes cost the same as new ones.
+        """
+
+    @abstractmethod
+    def withdraw(self, digest: str, bin_: Path) -> None:
+        """Remove a blob, quickly enough for a transaction. It may leave a file at `bin_`, to be unlinked after."""
+
+    @abstractmethod
+    async def local(self, digest: str) -> Path:
+        """A file for a sandbox to read. It is absent if the blob is."""
+
+    def sizes(self) -> dict[str, int]:
+        """Of what is named and placed as blobs are."""
+        return {Path(name).name: size for name, size in self.names() if name == name_of(Path(name).name)}
+
+    def whole(self, db: Connection, digest: str, size: int) -> Stored | None:
+        """The blob, if it looks whole without reading it: it has its size, and has not been found damaged."""
+        found = self.stat(digest)
+        found_damaged = db.scalar(select(damaged.c.version).where(damaged.c.sha256 == digest))
+        return found if found and found.size == size and found.version != found_damaged else None
+
+
+class DiskBlobs(Blobs):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         disk.make_folder(folder)
@@ -28,37 +97,23 @@ class Blobs:
     def path(self, digest: str) -> Path:
         return self._folder / digest[:2] / digest
 
-    def files(self) -> Iterator[Path]:
-        return (path for path in self._folder.rglob("*") if not path.is_dir())
-
-    def sizes(self) -> dict[str, int]:
-        """Of the files that are named and placed as blobs are."""
-        found: dict[str, int] = {}
-        for path in self.files():
-            with suppress(FileNotFoundError):
-                found |= {path.name: path.stat().st_size} if path == self.path(path.name) else {}
-        return found
-
-    def looks_whole(self, db: Connection, digest: str, size: int) -> bool:
-        """Without reading it: it is there, has its size, and has not been found damaged."""
+    def stat(self, digest: str) -> Stored | None:
         try:
             status = self.path(digest).stat()
         except FileNotFoundError:
-            return False
-        found_damaged = db.scalar(select(damaged.c.version).where(damaged.c.sha256 == digest))
-        return status.st_size == size and found_damaged != str(status.st_ino)
+            return None
+        return Stored(status.st_size, str(status.st_ino))
 
-    def note_condition(self, db: Connection, digest: str, damaged_inode: int | None) -> None:
-        """Damage is noted of the file that was read, since a sound one may have taken its name meanwhile."""
-        db.execute(damaged.delete().where(damaged.c.sha256 == digest))
-        if damaged_inode is not None:
-            db.execute(damaged.insert(), {"sha256": digest, "version": str(damaged_inode)})
+    def open(self, digest: str) -> BufferedReader:
+        return self.path(digest).open("rb")
+
+    def names(self) -> Iterator[tuple[str, int]]:
+        for path in self._folder.rglob("*"):
+            with suppress(FileNotFoundError):
+                if not path.is_dir():
+                    yield f"blobs/{path.relative_to(self._folder)}", path.lstat().st_size
 
     def adopt(self, staged: Path, digest: str) -> None:
-        """Link a verified, synced file into the store. The staged name stays, so that this can be done again.
-
-        It replaces any blob of that name. That heals a damaged one, and makes known bytes cost the same as new ones.
-        """
         target, link = self.path(digest), staged.with_suffix(".link")
         disk.make_folder(target.parent)
         link.unlink(missing_ok=True)
@@ -67,3 +122,40 @@ class Blobs:
         # Renaming one name of a file onto another of the same file does nothing, and leaves both.
         link.unlink(missing_ok=True)
         disk.sync_folder(target.parent)
+
+    def withdraw(self, digest: str, bin_: Path) -> None:
+        # Only renamed, since freeing a large file takes long.
+        self.path(digest).rename(bin_)
+        disk.sync_folder(self.path(digest).parent)
+
+    async def local(self, digest: str) -> Path:
+        return self.path(digest)
+
+
+class BucketBlobs(Blobs):
+    def __init__(self, bucket: "Bucket", cache: BlobCache) -> None:
+        self._bucket = bucket
+        self._cache = cache
+
+    def stat(self, digest: str) -> Stored | None:
+        return self._bucket.stat(name_of(digest))
+
+    def open(self, digest: str) -> BufferedReader:
+        return self._bucket.open(name_of(digest))
+
+    def names(self) -> Iterator[tuple[str, int]]:
+        return self._bucket.list("blobs")
+
+    def adopt(self, staged: Path, digest: str) -> None:
+        self._bucket.put(name_of(digest), staged)
+
+    def withdraw(self, digest: str, bin_: Path) -> None:
+        self._bucket.delete([name_of(digest)])
+
+    async def local(self, digest: str) -> Path:
+        async def blocks() -> AsyncGenerator[bytes, None]:
+            with suppress(FileNotFoundError), await offload(self.open, digest) as file:
+                while block := await offload(file.read, _BLOCK):
+                    yield block
+
+        return await self._cache.get(digest, blocks)

@@ -84,7 +84,7 @@ class Space:
                         f"This would pass your quota of {self._quota:,} bytes. Cancel uploads, or erase trash.",
                         {"limit": self._quota},
                     )
-            self.require(sum(max(size - self._staging.occupied(id_), 0) for id_, (_, size) in promised.items()))
+            self.require(self._staging.room_for({id_: size for id_, (_, size) in promised.items()}, upload_id))
             if streaming:
                 self._streaming[upload_id] = (owner, size)
 

@@ -24,6 +24,10 @@ L = TypeVar("L", bound=Listed)
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=330)
 
 
+def json_payload(encoded: bytes) -> aiohttp.Payload:
+    return aiohttp.BytesPayload(encoded, content_type="application/json")
+
+
 class Connection:
     def __init__(self, locate: Callable[[], tuple[str, str]], patience: float) -> None:
         self.url, self._token = locate()
@@ -50,8 +54,7 @@ class Connection:
         if self._session is None:
             self._session = aiohttp.ClientSession(headers={"User-Agent": f"sheaf/{__version__}"}, timeout=_TIMEOUT)
         if isinstance(body, BaseModel):
-            encoded = body.model_dump_json(exclude_none=True).encode()
-            body = aiohttp.BytesPayload(encoded, content_type="application/json")
+            body = json_payload(body.model_dump_json(exclude_none=True).encode())
         values = query.model_dump(mode="json", exclude_defaults=True) if query else {}
         params = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in values.items()}
         headers = {"Authorization": f"Bearer {self._token}", **(headers or {})}

@@ -1,11 +1,12 @@
 import os
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.hubs import TestHub
-from tests.support.processes import HubProcess
+from tests.support.processes import HubProcess, WorkerProcess
+from tests.support.servers import S3, Postgres, Redis
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -29,21 +30,62 @@ def _no_skips_in_ci(report):
     return report
 
 
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("stores"):
+        metafunc.parametrize("stores", marker.args, indirect=True)
+
+
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
-    """No test sees the settings, or the hub, of whoever runs it."""
-    for name in [name for name in os.environ if name.startswith("SHEAF_")]:
+    """No test sees the settings, the credentials or the hub of whoever runs it."""
+    for name in [name for name in os.environ if name.startswith(("SHEAF_", "AWS_", "PG", "CELERY_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SHEAF_STATE", str(tmp_path / "state"))
 
 
+@pytest.fixture(autouse=True)
+def stores(request, _own_environment, monkeypatch):
+    """Where the hubs of a test keep things, as its `stores` marker says."""
+    wanted = getattr(request, "param", os.environ.get("TRY_STORES", "embedded"))
+    if "postgres" in wanted:
+        monkeypatch.setenv("SHEAF_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+    if "s3" in wanted:
+        monkeypatch.setenv("SHEAF_STORAGE_URL", request.getfixturevalue("s3").new_bucket())
+    return wanted
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(Postgres()) as server:
+        yield server.start()
+
+
+@pytest.fixture(scope="session")
+def _s3_server():
+    with closing(S3()) as server:
+        yield server.start()
+
+
 @pytest.fixture
-async def start_hub(tmp_path):
+def s3(_s3_server, _own_environment, monkeypatch):
+    for name, value in _s3_server.environment.items():
+        monkeypatch.setenv(name, value)
+    return _s3_server
+
+
+@pytest.fixture
+def redis():
+    with closing(Redis()) as server:
+        yield server.start()
+
+
+@pytest.fixture
+async def start_hub(tmp_path, stores):
     """Starts a hub in this process, on a real socket and with real worker processes."""
     async with AsyncExitStack() as hubs:
 
-        async def start(**settings):
-            hub = TestHub(tmp_path / "state")
+        async def start(folder="state", **settings):
+            hub = TestHub(tmp_path / folder)
             hubs.push_async_callback(hub.close)
             await hub.start(**settings)
             return hub
@@ -68,3 +110,16 @@ def hub_process(tmp_path):
     process = HubProcess(tmp_path / "state")
     yield process
     process.stop(kill=True)
+
+
+@pytest.fixture
+def start_worker(tmp_path, redis):
+    started = []
+
+    def start(folder=None, **options):
+        started.append(WorkerProcess(tmp_path / (folder or f"worker-{len(started)}"), redis.url, **options))
+        return started[-1]
+
+    yield start
+    for worker in started:
+        worker.stop(kill=True)

@@ -19,7 +19,7 @@ from hub.cli.support import (
 )
 from hub.cli.terminal import say, show_json, show_table
 from sheaf import Client
-from sheaf.models import Job, JobStatus
+from sheaf.models import Job, JobStatus, Scope
 
 commands = typer.Typer()
 jobs = typer.Typer()
@@ -76,6 +76,25 @@ async def list_jobs(
         return
     rows = ((job.job_id, job.artifact_id, progress.outcome(job)) for job in found)
     show_table("job artifact status", rows, "No jobs.")
+    if Scope.HUB_ADMIN in (await client.capabilities()).principal.scopes:
+        say()
+        await _show_workers(client, as_json=False)
+
+
+async def _show_workers(client: Client, as_json: bool) -> None:
+    alive = [member for member in (await client.diagnostics()).fleet if member.slots]
+    if as_json:
+        show_json(alive)
+        return
+    rows = ((one.name, one.kind, f"{one.busy} of {one.slots}", " ".join(one.languages) or "none") for one in alive)
+    show_table("workers kind busy languages", rows, "No worker is running.")
+
+
+@jobs.command()
+@with_client
+async def workers(client: Client, as_json: AsJson = False) -> None:
+    """List the hubs and the workers of the fleet that are alive, and can take units."""
+    await _show_workers(client, as_json)
 
 
 @jobs.command()

@@ -1,6 +1,7 @@
 """Commands that open a state folder themselves. The hub's code is loaded only when one of them runs."""
 
 import asyncio
+import os
 import shutil
 from contextlib import suppress
 from importlib.util import find_spec
@@ -9,8 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hub.cli.support import StateOption, as_operator, fail, load_settings, stopped_hub, with_client
+from hub import logs
+from hub.cli.support import StateOption, as_operator, fail, load_settings, plain_errors, stopped_hub, with_client
 from hub.cli.terminal import count, say, warn
+from hub.extras import require_extra
 from sheaf import Client
 from sheaf.models import SignInLink
 
@@ -34,7 +37,7 @@ def _announce(hub: "Hub", url: str) -> None:
     # A full disk must not keep the hub from starting.
     with suppress(OSError):
         _show_link(hub.sign_ins.link(operator, hub.settings.public_url or url))
-    if obstacle := hub.pool.ocr_obstacle(hub.settings.languages):
+    if not hub.settings.broker_url and (obstacle := hub.workforce.ocr_obstacle(hub.settings.languages)):
         warn("Scans and images will not be read.", obstacle)
     if hub.settings.semantic and not find_spec("fastembed"):
         warn("Search is by keyword alone.", _NO_EXTRA)
@@ -56,6 +59,33 @@ def serve(
         from hub import server
 
         asyncio.run(server.serve(settings, _announce))
+
+
+@commands.command()
+def worker(
+    workers: Annotated[int | None, typer.Option(help="Worker processes. The default is one for each CPU.")] = None,
+    state: StateOption = None,
+) -> None:
+    """Join the fleet of the hubs that use SHEAF_BROKER_URL, and read their documents."""
+    settings = load_settings(state=state, workers=workers)
+    if settings.broker_url is None:
+        fail("Set SHEAF_BROKER_URL to the broker that the hub uses, such as redis://broker:6379/0.")
+    if not settings.workers:
+        fail("--workers: A worker needs 1 or more.")
+    logs.configure(settings.log_level, settings.log_format)
+    os.umask(0o077)
+    with plain_errors():
+        require_extra("fleet", "`sheaf worker`")
+        from workers.fleet.worker import run
+        from workers.pool import Pool
+
+        pool = Pool([], settings.ocr_engine, settings.second_opinion)
+        if not pool.has_ocr:
+            warn("This worker will read only digital pages.", pool.ocr_obstacle([]))
+        ready = f"Joined with {count(settings.workers, 'worker')}. OCR: {', '.join(sorted(pool.languages)) or 'none'}"
+        url = settings.broker_url.get_secret_value()
+        status = run(url, settings.workers, pool, settings.state, settings.confine_workers, lambda: say(ready))
+    raise typer.Exit(status)
 
 
 @commands.command()

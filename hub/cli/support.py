@@ -146,7 +146,8 @@ def stopped_hub(state: Path | None) -> Iterator["Hub"]:
         from hub.state import State
         from hub.wiring import open_hub
 
-        State(settings.state).require_existing()
+        if settings.database_url is None:
+            State(settings.state).require_existing()
         with open_hub(settings) as hub:
             yield hub
 

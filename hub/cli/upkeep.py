@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,25 +18,26 @@ from sheaf.models import GcReport, GcRequest
 
 if TYPE_CHECKING:
     from hub.operations.check import Finding
-    from hub.state import State
-    from ingest.catalog import Catalog
+    from hub.settings import Settings
+    from hub.stores import Stores
 
 commands = typer.Typer()
+_SERVERS = ("database_url", "storage_url", "broker_url", "redis_url")
 
 
 @contextmanager
-def _beside_the_hub(folder: Path | None) -> Iterator[tuple["State", "Catalog"]]:
-    settings = load_settings(state=folder)
+def _beside_the_hub(settings: "Settings") -> Iterator["Stores"]:
     with as_operator("error"):
         from hub.state import State
-        from ingest.catalog import Catalog
+        from hub.stores import open_stores
         from ingest.space import make_room_to_open
 
         state = State(settings.state)
-        state.require_existing()
-        make_room_to_open(state.ballast)
-        with closing(Catalog(state.catalog, may_migrate=not state.is_in_use())) as catalog:
-            yield state, catalog
+        if settings.database_url is None:
+            state.require_existing()
+            make_room_to_open(state.ballast)
+        with open_stores(settings, state, may_migrate=not (settings.database_url or state.is_in_use())) as stores:
+            yield stores
 
 
 @commands.command()
@@ -46,10 +47,10 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Name each blob, note and index entry that is missing, corrupt or orphaned."""
-    with _beside_the_hub(state) as (folder, catalog):
+    with _beside_the_hub(load_settings(state=state)) as stores:
         from hub.operations.check import Check
 
-        findings = Check(folder, catalog, deep).run()
+        findings = Check(stores, deep).run()
     if as_json:
         show_json(findings)
     elif findings:
@@ -62,10 +63,10 @@ def check(
 @commands.command()
 def backup(archive: Annotated[Path, typer.Argument(help="The tar file to write.")], state: StateOption = None) -> None:
     """Write the catalog, the notes and the blobs to one file, which only you may read."""
-    with _beside_the_hub(state) as (folder, catalog):
+    with _beside_the_hub(load_settings(state=state)) as stores:
         from hub.operations.backup import back_up
 
-        written = back_up(folder, catalog, archive)
+        written = back_up(stores, archive)
     say(f"Wrote {count(len(written.members), 'file')} to {written.path} ({decimal(written.path.stat().st_size)}).")
     for name in written.unsound:
         warn(f"{name} is missing or corrupt, and so in the backup too.")
@@ -75,24 +76,31 @@ def backup(archive: Annotated[Path, typer.Argument(help="The tar file to write."
 
 @commands.command()
 def restore(archive: Annotated[Path, typer.Argument(help="From `sheaf backup`.")], state: StateOption = None) -> None:
-    """Verify a backup and unpack it, into a state folder that is empty or not there."""
+    """Verify a backup and unpack it, into a state folder, and any database or bucket, that is empty."""
 
     def prepare(folder: Path) -> None:
         from hub.operations.check import Check
+        from hub.wiring import open_hub
 
-        with _beside_the_hub(folder) as (restored, catalog):
-            if any(Check(restored, catalog, deep=True).of_catalog()):
+        # It is first made whole as a hub of its own, whatever it is to become.
+        alone = settings.model_copy(update={"state": folder, "workers": 0} | dict.fromkeys(_SERVERS))
+        with _beside_the_hub(alone) as stores:
+            if any(Check(stores, deep=True).of_catalog()):
                 fail("The backup's catalog is corrupt. Nothing was restored.")
-        with stopped_hub(folder) as hub:
+        with open_hub(alone) as hub:
             hub.folder.scan()
             hub.keywords.catch_up()
-            findings.extend(Check(hub.state, hub.catalog, deep=True).run())
+            findings.extend(Check(hub.stores, deep=True).run())
+        if settings.database_url or settings.storage_url:
+            emigrate(hub.state, settings)
 
-    target, findings = load_settings(state=state).state, list["Finding"]()
+    settings, findings = load_settings(state=state), list["Finding"]()
     with as_operator("error"):
+        from hub.operations.emigration import emigrate, require_room
         from hub.operations.restore import restore
 
-        files = restore(archive, target, prepare)
+        require_room(settings)
+        files = restore(archive, target := settings.state, prepare)
     say(f"Verified and restored {count(files, 'file')} to {target}")
     for one in findings:
         warn(f"As when it was backed up, the {one.kind} {one.name} is {one.problem}. {one.detail}")

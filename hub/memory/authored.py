@@ -90,7 +90,7 @@ class Authored:
                 db.execute(receipts.insert(), {"subject": author, "key": key, "digest": digest, "note_id": note.id})
             stamp = self._files.write(note)
             with self._catalog.write() as db:
-                self._registry.settle(db, note, self._files.path_of(note.id), stamp, is_derived=False)
+                self._registry.fulfil(db, note, stamp, is_derived=False)
         return _receipt(note), True
 
     def trash(self, principal: Principal, note_id: str) -> None:

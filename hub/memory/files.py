@@ -1,125 +1,28 @@
-"""A note as a file: YAML front matter, then the body verbatim."""
+"""Where the files of notes lie."""
 
 import errno
 import os
-import re
 import stat
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import BinaryIO
 
-import yaml
-from pydantic import ValidationError
-
-from hub.tokens import OPERATOR
+from hub.memory.format import NO_ID, NO_TIME, InvalidNote, parse, render
 from ingest import disk
 from sheaf.models import Note
-from sheaf.models.notes import MAX_BODY_BYTES, NOTE_SCHEMA
 
-# What a file is read with while the catalog has yet to say which note it is.
-NO_ID, NO_TIME = "mem_" + "0" * 32, datetime.min.replace(tzinfo=UTC)
-
-_MAX_FILE_BYTES = 1 << 20
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
-_NOT_IN_FRONT_MATTER = {"body", "role", "trust"}
-_LISTS = ("tags", "about", "participants", "artifacts")
+MAX_FILE_BYTES = 1 << 20
 _ABOUT_THE_FILE = {errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.EACCES, errno.ENXIO}
-
-
-class InvalidNote(Exception):
-    """The message names the cause, and quotes nothing of the file."""
-
-
-class _Loader(yaml.CSafeLoader):
-    """Every scalar but null is a string, so `title: no` and `project: 1.10` mean what they say."""
-
-    yaml_implicit_resolvers: ClassVar[Any] = {  # type: ignore[misc]
-        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith(":null")]
-        for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
-    }
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        # Else the last would win, and of two visibilities that may be the wider.
-        if len(mapping) < len(node.value):
-            raise InvalidNote(f"Its front matter gives a property twice, from line {node.start_mark.line + 2}.")
-        return mapping
-
-
-class _Dumper(yaml.CSafeDumper):
-    pass
-
-
-# Only the double-quoted style keeps every line break and control character as it was, and on one line.
-_Dumper.add_representer(
-    str,
-    lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"'),
-)
-
-
-def render(note: Note) -> bytes:
-    fields = note.model_dump(mode="json", exclude=_NOT_IN_FRONT_MATTER, exclude_none=True)
-    ordered = {"schema": NOTE_SCHEMA, "id": note.id} | {name: value for name, value in fields.items() if value != []}
-    front = yaml.dump(ordered, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 20)
-    return f"---\n{front}---\n{note.body}".encode()
-
-
-def parse(data: bytes, note_id: str, recorded_at: datetime) -> Note:
-    """A person need only give the type, title and visibility. The other arguments count where the file is silent."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InvalidNote("It is not UTF-8. Save it as UTF-8.") from None
-    # The hub writes this line with LF. CRLF here is an editor's, and so no part of the body either.
-    if text.partition("\n")[0].endswith("\r"):
-        text = text.replace("\r\n", "\n")
-    front = _FRONT_MATTER.match(text)
-    if front is None:
-        raise InvalidNote("It does not begin with front matter between two lines of `---`.")
-    try:
-        fields = yaml.load(front[1] or "", _Loader)
-    except InvalidNote:
-        raise
-    except Exception as error:
-        # Not only YAMLError: a value that does not fit its `!!tag` raises whatever its constructor happens to.
-        mark = getattr(error, "problem_mark", None)
-        raise InvalidNote("Its front matter is not YAML" + (f" (line {mark.line + 2})." if mark else ".")) from None
-    if not isinstance(fields, dict):
-        raise InvalidNote("Its front matter must give type, title and visibility.")
-    body = text[front.end() :]
-    if len(body.encode()) > MAX_BODY_BYTES:
-        raise InvalidNote(f"Its body has more than {MAX_BODY_BYTES:,} bytes. Split it.")
-    if fields.get("schema") not in (None, NOTE_SCHEMA):
-        raise InvalidNote(f"Its schema is not {NOTE_SCHEMA}. If a newer Sheaf wrote it, upgrade this one.")
-    defaults = {
-        "id": note_id,
-        "author": OPERATOR,
-        "recordedAt": recorded_at,
-        "source": {"kind": "filesystem"},
-    }
-    given = {name: value for name, value in fields.items() if value is not None and name not in _NOT_IN_FRONT_MATTER}
-    # As Obsidian has them: one tag needs no list, and `source` is where a clipping came from.
-    given |= {name: [given[name]] for name in _LISTS if isinstance(given.get(name), str)}
-    if not isinstance(given.get("source"), dict):
-        given.pop("source", None)
-    try:
-        return Note.model_validate(defaults | given | {"body": body})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InvalidNote(f"In its front matter, {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
 
 
 def _stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
-class NoteFiles:
+class NoteFiles(ABC):
     """Paths are relative to the notes folder, with forward slashes."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        disk.make_folder(folder)
 
     @staticmethod
     def path_of(note_id: str) -> str:
@@ -127,26 +30,10 @@ class NoteFiles:
 
     def write(self, note: Note) -> str:
         """Returns the new file's stamp."""
-        path = self.folder / self.path_of(note.id)
-        disk.make_folder(path.parent)
-        disk.write_file(path, render(note))
-        return _stamp(path.stat())
+        return self.save(self.path_of(note.id), render(note))
 
     def read(self, path: str, note_id: str = NO_ID, recorded_at: datetime = NO_TIME) -> Note:
-        try:
-            # Never through a link, which could lead out of the folder; and never waiting, as on a pipe.
-            descriptor = os.open(f"{self.folder}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-            with os.fdopen(descriptor, "rb", buffering=0) as file:
-                status = os.fstat(descriptor)
-                if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_FILE_BYTES:
-                    raise InvalidNote(f"It is not a plain file of {_MAX_FILE_BYTES:,} bytes at most.")
-                data = file.readall()
-        except OSError as error:
-            # Other failures, such as too many open files, say nothing about the note. They must not hide it quietly.
-            if error.errno not in _ABOUT_THE_FILE:
-                raise
-            raise InvalidNote(f"It cannot be opened as a plain file: {error.strerror}.") from None
-        return parse(data, note_id, recorded_at)
+        return parse(self.load(path), note_id, recorded_at)
 
     def id_in(self, path: str) -> str | None:
         """None if there is no valid note."""
@@ -155,6 +42,58 @@ class NoteFiles:
         except InvalidNote:
             return None
 
+    @abstractmethod
+    def save(self, path: str, data: bytes) -> str: ...
+
+    @abstractmethod
+    def load(self, path: str) -> bytes:
+        """Raises `InvalidNote` for what cannot be a note's file."""
+
+    @abstractmethod
+    def remove(self, path: str) -> None: ...
+
+    @abstractmethod
+    def stamp(self, path: str) -> str | None:
+        """Changes whenever the file does. None if there is none."""
+
+    @abstractmethod
+    def walk(self, under: str = "") -> Iterator[str]:
+        """Every Markdown file, but for hidden ones and those in hidden folders, such as `.obsidian`."""
+
+    @abstractmethod
+    def everything(self) -> Iterator[str]:
+        """Every plain file, with people's attachments and settings."""
+
+    @abstractmethod
+    def open(self, path: str) -> BinaryIO: ...
+
+
+class DiskNotes(NoteFiles):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        disk.make_folder(folder)
+
+    def save(self, path: str, data: bytes) -> str:
+        file = self.folder / path
+        disk.make_folder(file.parent)
+        disk.write_file(file, data)
+        return _stamp(file.stat())
+
+    def load(self, path: str) -> bytes:
+        try:
+            # Never through a link, which could lead out of the folder; and never waiting, as on a pipe.
+            descriptor = os.open(f"{self.folder}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            with os.fdopen(descriptor, "rb", buffering=0) as file:
+                status = os.fstat(descriptor)
+                if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
+                    raise InvalidNote(f"It is not a plain file of {MAX_FILE_BYTES:,} bytes at most.")
+                return file.readall()
+        except OSError as error:
+            # Other failures, such as too many open files, say nothing about the note. They must not hide it quietly.
+            if error.errno not in _ABOUT_THE_FILE:
+                raise
+            raise InvalidNote(f"It cannot be opened as a plain file: {error.strerror}.") from None
+
     def is_behind_link(self, folder: str) -> bool:
         return os.path.realpath(self.folder / folder) != os.path.normpath(self.folder.resolve() / folder)
 
@@ -162,18 +101,30 @@ class NoteFiles:
         disk.remove_file(self.folder / path)
 
     def stamp(self, path: str) -> str | None:
-        """Changes whenever the file does. None if there is none."""
         try:
             return _stamp(os.lstat(f"{self.folder}/{path}"))
         except (FileNotFoundError, NotADirectoryError):
             return None
 
     def walk(self, under: str = "") -> Iterator[str]:
-        """Every Markdown file, but for hidden ones and those in hidden folders, such as `.obsidian`."""
         for folder, subfolders, names in () if self.is_behind_link(under) else os.walk(self.folder / under):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
             prefix = os.path.relpath(folder, self.folder) + "/"
             yield from (prefix.removeprefix("./") + name for name in names if is_note_name(name))
+
+    def everything(self) -> Iterator[str]:
+        for folder, _, names in os.walk(self.folder, onerror=_raise_unless_gone):
+            for file in (Path(folder, name) for name in names if not name.endswith(disk.TEMPORARY_SUFFIX)):
+                if file.is_file() and not file.is_symlink():
+                    yield str(file.relative_to(self.folder))
+
+    def open(self, path: str) -> BinaryIO:
+        return (self.folder / path).open("rb")
+
+
+def _raise_unless_gone(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 def is_note_name(name: str) -> bool:

@@ -12,7 +12,8 @@ from sqlalchemy import ColumnElement, Connection, Table, select, true
 from watchfiles import awatch
 
 from hub.memory import derived
-from hub.memory.files import NO_ID, NO_TIME, InvalidNote, NoteFiles, is_note_name
+from hub.memory.files import DiskNotes, NoteFiles, is_note_name
+from hub.memory.format import NO_ID, NO_TIME, InvalidNote
 from hub.memory.gate import BY_MANIFEST
 from hub.memory.registry import Registry, content_digest
 from ingest.catalog import Catalog, fetch_all, new_id
@@ -46,7 +47,8 @@ def _under(table: Table, folder: str) -> ColumnElement[bool]:
 
 
 def _is_storable(path: str) -> bool:
-    return not any("\ud800" <= character <= "\udfff" for character in path)
+    # PostgreSQL indexes no text much longer than this.
+    return not any("\ud800" <= character <= "\udfff" for character in path) and len(path.encode()) <= 2000
 
 
 class Folder:
@@ -59,10 +61,14 @@ class Folder:
         self._clock = clock
 
     async def run(self) -> None:
+        if not isinstance(files := self._files, DiskNotes):
+            # A bucket tells of no change, and is slow to compare. `sheaf reindex` takes in what was edited there.
+            self.scanned = True
+            return
         await persist("read the notes folder", lambda: offload(self.scan))
         self.scanned = True
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(persist("watch the notes folder", self._watch))
+            tasks.create_task(persist("watch the notes folder", lambda: self._watch(files)))
             while True:
                 await asyncio.sleep(max(_FULL_SCAN_SECONDS, self._size / _STAMPS_A_SECOND))
                 await persist("read the notes folder", lambda: offload(self.scan))
@@ -78,8 +84,8 @@ class Folder:
         with self._catalog.read() as db:
             return dict(db.execute(select(rejects.c.path, rejects.c.reason).order_by(rejects.c.path)).all())
 
-    async def _watch(self) -> None:
-        root = self._files.folder.resolve()
+    async def _watch(self, files: DiskNotes) -> None:
+        root = files.folder.resolve()
         watching = False
         events = awatch(root, watch_filter=None, debounce=400, rust_timeout=500, yield_on_timeout=True)
         async for batch in events:
@@ -87,11 +93,11 @@ class Folder:
             paths = {os.path.relpath(path, root) for _, path in batch} if watching else {"."}
             watching = True
             if paths:
-                await offload(self._look_at, paths)
+                await offload(self._look_at, files, paths)
 
-    def _look_at(self, paths: Collection[str]) -> None:
+    def _look_at(self, files: DiskNotes, paths: Collection[str]) -> None:
         shown = [path for path in paths if _is_storable(path) and not any(part[0] == "." for part in Path(path).parts)]
-        shown = [path for path in shown if not self._files.is_behind_link(str(Path(path).parent))]
+        shown = [path for path in shown if not files.is_behind_link(str(Path(path).parent))]
         named = [path for path in shown if is_note_name(Path(path).name)]
         for batch in _batches(named):
             with self._catalog.read() as db:
@@ -108,7 +114,7 @@ class Folder:
     def _compare(self, paths: Iterable[str], known: dict[str, str]) -> int:
         changed = sorted(path for path in paths if self._files.stamp(path) != known.get(path, ""))
         for path in itertools.filterfalse(_is_storable, changed):
-            log.warning("The note file %a is not served. Its name is not UTF-8. Rename it.", path)
+            log.warning("The note file %a is not served. Its path is too long, or not UTF-8. Rename it.", path)
         for batch in _batches(filter(_is_storable, changed)):
             found = [self._look(path) for path in batch]
             with self._catalog.write() as db:

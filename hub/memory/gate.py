@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection, and_, exists, false, or_, sele
 
 from hub.coordination.access import may_see_task
 from hub.memory import derived
-from hub.memory.files import InvalidNote, NoteFiles
+from hub.memory.files import NoteFiles
+from hub.memory.format import InvalidNote
 from ingest.access import SHARED, Principal, direct, may_read_artifact
 from ingest.catalog import fetch_all
 from ingest.catalog.schema import NoteState, artifacts, notes, tasks

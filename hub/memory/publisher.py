@@ -6,7 +6,7 @@ manifest at it, so the old text gives way to the new at once, and a job that has
 
 from dataclasses import replace
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from hub.memory import derived
 from hub.memory.files import NoteFiles
@@ -14,15 +14,18 @@ from hub.memory.registry import Registry
 from hub.memory.search.follower import Follower
 from ingest.access import Principal
 from ingest.catalog import Catalog, fetch_all, fetch_one
-from ingest.catalog.schema import artifacts, changes, drafts, jobs, notes, pages
+from ingest.catalog.schema import NoteState, artifacts, changes, drafts, jobs, notes, pages
 from ingest.clock import Clock
 from ingest.derivation.jobs import Jobs, load_job
 from ingest.derivation.verdict import Verdict, judge, pages_read
 from ingest.records import ArtifactRecord, JobRecord
 from ingest.space import Space
 from ingest.threads import Locks
+from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Job, JobStatus
 from workers.document import Bounds, Reading
+
+_STORED = notes.c.state == NoteState.STORED
 
 
 class Publisher:
@@ -35,8 +38,10 @@ class Publisher:
         index: Follower,
         space: Space,
         bounds: Bounds,
+        hub_id: str,
         clock: Clock,
     ) -> None:
+        self._hub_id = hub_id
         self._space = space
         self._catalog = catalog
         self._jobs = book
@@ -57,9 +62,11 @@ class Publisher:
             # It has been erased with its artifact.
             if job is None:
                 return
-            if not job.ended:
+            if not job.ended and job.publisher == self._hub_id:
                 self._space.require_any()
-                self._registry.discard((notes.c.artifact_id == job.artifact_id) & (notes.c.job_id == job_id))
+                self._registry.discard(
+                    (notes.c.artifact_id == job.artifact_id) & (notes.c.job_id == job_id) & self._is_ours(job)
+                )
                 self._conclude(job)
             self._discard_unserved(job.artifact_id)
 
@@ -69,6 +76,10 @@ class Publisher:
             self._discard_unserved(job.artifact_id)
         self._catalog.scrub()
         return job
+
+    def _is_ours(self, job: JobRecord) -> ColumnElement[bool]:
+        """Asked in each transaction, for the job may be canceled, or be taken over from a hub that has stalled."""
+        return exists().where(jobs.c.id == job.id, jobs.c.turn.is_not(None), jobs.c.publisher == self._hub_id)
 
     def _discard_unserved(self, artifact_id: str) -> None:
         """The notes of the artifact's ended jobs, but for the one whose text is served."""
@@ -91,8 +102,10 @@ class Publisher:
         note_ids = self._write_notes(artifact, job, readings) if serve else []
         self._index.catch_up(changes.c.artifact_id == artifact.id)
         with self._catalog.write() as db:
-            if load_job(db, job.id).ended:
+            if not db.scalar(select(self._is_ours(job))):
                 return
+            if db.scalar(select(func.count()).where(notes.c.id.in_(note_ids), _STORED)) != len(note_ids):
+                raise SheafError(ErrorCode.STATE_CONFLICT, "A note was removed before its job had ended.")
             self._jobs.end(
                 db,
                 job.id,
@@ -116,12 +129,14 @@ class Publisher:
     def _write_notes(self, artifact: ArtifactRecord, job: JobRecord, readings: list[Reading]) -> list[str]:
         composed = list(derived.compose(artifact, job.title, readings, self._clock()))
         with self._catalog.write() as db:
+            if not db.scalar(select(self._is_ours(job))):
+                return []
             for note, _ in composed:
                 self._registry.intend(db, note, artifact.id, job.id)
         stamps = [self._files.write(note) for note, _ in composed]
         with self._catalog.write() as db:
             for (note, numbers), stamp in zip(composed, stamps, strict=True):
-                self._registry.settle(db, note, self._files.path_of(note.id), stamp, is_derived=True)
+                self._registry.fulfil(db, note, stamp, is_derived=True)
                 facts = (
                     reading.model_dump(mode="json", include={*pages.c.keys()})
                     for reading in readings[numbers.start - 1 : numbers.stop - 1]

@@ -4,16 +4,20 @@ import hashlib
 import itertools
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, Connection, exists, select, tuple_
+from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_
 
 from hub.memory.files import NoteFiles
 from hub.memory.gate import BY_MANIFEST
-from hub.state import Pin
 from ingest.access import EVERYONE, audience, direct
 from ingest.catalog import Catalog
 from ingest.catalog.changes import ChangeLog
-from ingest.catalog.schema import NoteState, artifacts, deliveries, edges, facets, holes, mailboxes, notes
+from ingest.catalog.schema import NoteState, artifacts, deliveries, edges, facets, holes, jobs, mailboxes, notes
+from ingest.pins import Pin
+from ingest.presence import Presence
+from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Note, NoteType
+
+_UNSETTLED = notes.c.state == NoteState.UNSETTLED
 
 
 def pair_facet(one: str, other: str) -> str:
@@ -64,7 +68,8 @@ def _recipients(note: Note) -> dict[str, str]:
 
 
 class Registry:
-    def __init__(self, catalog: Catalog, files: NoteFiles, changes: ChangeLog, pin: Pin) -> None:
+    def __init__(self, catalog: Catalog, files: NoteFiles, changes: ChangeLog, pin: Pin, presence: Presence) -> None:
+        self._presence = presence
         self._pin = pin
         self._catalog = catalog
         self._files = files
@@ -76,8 +81,15 @@ class Registry:
             notes.insert(),
             {"id": note.id, "state": NoteState.UNSETTLED, "path": self._files.path_of(note.id)}
             | {"author": note.author, "visibility": note.visibility, "recorded_at": note.recorded_at}
-            | {"artifact_id": artifact_id, "job_id": job_id},
+            | {"artifact_id": artifact_id, "job_id": job_id, "writer": self._presence.id},
         )
+
+    def fulfil(self, db: Connection, note: Note, stamp: str, is_derived: bool) -> None:
+        """Settle a note that was intended, unless another hub has meanwhile taken it for one that a crash left."""
+        if not db.scalar(select(1).where(notes.c.id == note.id, _UNSETTLED, notes.c.stamp.is_(None))):
+            self._files.remove(self._files.path_of(note.id))
+            raise SheafError(ErrorCode.STATE_CONFLICT, "The note was interrupted. Send it again.", retryable=True)
+        self.settle(db, note, self._files.path_of(note.id), stamp, is_derived)
 
     def settle(self, db: Connection, note: Note, path: str, stamp: str, is_derived: bool) -> None:
         """The file is on disk and valid: serve it, link it and deliver it."""
@@ -85,7 +97,7 @@ class Registry:
             notes.update().where(notes.c.id == note.id),
             {"state": NoteState.STORED, "path": path, "stamp": stamp, "recorded_at": note.recorded_at}
             | {"author": note.author, "visibility": BY_MANIFEST if is_derived else note.visibility}
-            | {"supersedes": note.supersedes, "digest": None if is_derived else content_digest(note)},
+            | {"supersedes": note.supersedes, "digest": None if is_derived else content_digest(note), "writer": None},
         )
         own = {"note_id": note.id, "recorded_at": note.recorded_at}
         for table, rows in (
@@ -110,7 +122,9 @@ class Registry:
         of_these = select(notes.c.id).where(which)
         delivered = select(deliveries.c.recipient, deliveries.c.number).where(deliveries.c.note_id.in_(of_these))
         db.execute(holes.delete().where(tuple_(holes.c.recipient, holes.c.number).in_(delivered)))
-        db.execute(notes.update().where(which).values(state=NoteState.UNSETTLED))
+        # Only a note that is still being written has no stamp.
+        stamp = func.coalesce(notes.c.stamp, "")
+        db.execute(notes.update().where(which).values(state=NoteState.UNSETTLED, stamp=stamp, writer=self._presence.id))
 
     def discard(self, which: ColumnElement[bool]) -> None:
         """Remove notes with their files: tombstone, then file, then row."""
@@ -131,9 +145,10 @@ class Registry:
                 db.execute(notes.delete().where(notes.c.id == note_id))
 
     def recover(self) -> None:
-        """Before any request: remove what a crash left half written, and derived text that is no longer served."""
+        """Remove what a hub that is gone left half written, and derived text that is no longer served."""
         served = exists().where(artifacts.c.id == notes.c.artifact_id, artifacts.c.served_job_id == notes.c.job_id)
-        self.discard((notes.c.state == NoteState.UNSETTLED) | (notes.c.artifact_id.is_not(None) & ~served))
+        ended = exists().where(jobs.c.id == notes.c.job_id, jobs.c.turn.is_(None))
+        self.discard((_UNSETTLED & self._presence.gone(notes.c.writer)) | (ended & ~served))
 
     def _deliver(self, db: Connection, note: Note) -> None:
         """Once for each recipient, however often the file is edited or read again."""

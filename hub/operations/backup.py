@@ -5,24 +5,26 @@ import io
 import json
 import os
 import sqlite3
-import stat
 import tarfile
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from sqlalchemy import select
 
 from hub.memory.files import NoteFiles
-from hub.operations.check import Check
 from hub.state import State
+from hub.stores import PAIRED, Stores
 from ingest import disk
-from ingest.blobs import Blobs
+from ingest.blobs import name_of
 from ingest.catalog import Catalog
-from ingest.catalog.schema import NoteState, artifacts, notes
+from ingest.catalog.copying import copy_rows
+from ingest.catalog.schema import NoteState, artifacts, facts, hubs, notes
 from sheaf.errors import ErrorCode, SheafError
 
 FORMAT = 1
@@ -54,52 +56,61 @@ def _add(archive: tarfile.TarFile, name: str, file: BinaryIO, size: int, modifie
     return source.hash.hexdigest()
 
 
-def _add_file(archive: tarfile.TarFile, name: str, path: Path) -> dict[str, str]:
-    """Nothing if it is gone, or is no plain file."""
+def _add_file(archive: tarfile.TarFile, name: str, opener: Callable[[], BinaryIO]) -> dict[str, str]:
+    """Nothing if it is gone."""
     try:
-        if not stat.S_ISREG(path.lstat().st_mode):
-            return {}
-        file = path.open("rb")
+        file = opener()
     except FileNotFoundError:
         return {}
     with file:
-        status = os.fstat(file.fileno())
-        return {name: _add(archive, name, file, status.st_size, status.st_mtime)}
+        try:
+            modified = os.fstat(file.fileno()).st_mtime
+        except io.UnsupportedOperation:
+            modified = time.time()
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        return {name: _add(archive, name, file, size, modified)}
 
 
-def _note_files(state: State, live: Catalog, known: set[str]) -> Iterator[Path]:
-    """People's attachments and settings too, but no note that the hub has written since the snapshot."""
-    paths = [Path(folder, name) for folder, _, names in os.walk(state.notes, onerror=_raise) for name in names]
-    with live.read() as db:
-        newer = {state.notes / NoteFiles.path_of(id_) for id_ in db.scalars(select(notes.c.id)) if id_ not in known}
-    return (path for path in paths if path not in newer and not path.name.endswith(disk.TEMPORARY_SUFFIX))
+def _take_snapshot(stores: Stores, snapshot: Path) -> None:
+    """Always in SQLite, so that one backup can be restored to any arrangement."""
+    if stores.postgres is None:
+        with closing(sqlite3.connect(stores.state.catalog)) as source, closing(sqlite3.connect(snapshot)) as copy:
+            source.backup(copy)
+    with closing(Catalog(snapshot)) as then:
+        if then.database.damage(deep=False):
+            raise SheafError(ErrorCode.STATE_CONFLICT, "The catalog is corrupt, so no backup was made of it.")
+        with stores.catalog.read() as live, then.write() as db:
+            if stores.postgres:
+                copy_rows(live, db)
+            db.execute(facts.delete().where(facts.c.name == PAIRED))
+            db.execute(hubs.delete())
 
 
-def _raise(error: OSError) -> None:
-    if not isinstance(error, FileNotFoundError):
-        raise error
+def _note_paths(stores: Stores, known: set[str]) -> set[str]:
+    """People's attachments and settings too, but no note that a hub has written since the snapshot."""
+    paths = set(stores.files.everything())
+    with stores.catalog.read() as db:
+        return paths - {NoteFiles.path_of(id_) for id_ in db.scalars(select(notes.c.id)) if id_ not in known}
 
 
-def _fill(archive: tarfile.TarFile, state: State, live: Catalog, snapshot: Path) -> Written:
-    written, blobs = Written(), Blobs(state.blobs)
-    with state.blobs_pin.holding():
-        with state.notes_pin.holding():
-            with closing(sqlite3.connect(state.catalog)) as source, closing(sqlite3.connect(snapshot)) as copy:
-                source.backup(copy)
+def _fill(archive: tarfile.TarFile, stores: Stores, snapshot: Path) -> Written:
+    written, state = Written(), stores.state
+    with stores.blobs_pin.holding():
+        with stores.notes_pin.holding():
+            _take_snapshot(stores, snapshot)
             with closing(Catalog(snapshot)) as then, then.read() as db:
-                if any(Check(state, then, deep=False).of_catalog()):
-                    raise SheafError(ErrorCode.STATE_CONFLICT, "The catalog is corrupt, so no backup was made of it.")
                 stored = select(notes.c.path).where(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None))
-                expected = {f"{state.notes.name}/{path}" for path in db.scalars(stored)}
+                expected = {f"notes/{path}" for path in db.scalars(stored)}
                 known, digests = set(db.scalars(select(notes.c.id))), set(db.scalars(select(artifacts.c.sha256)))
-            written.members |= _add_file(archive, state.catalog.name, snapshot)
-            for path in (state.token, *_note_files(state, live, known)):
-                written.members |= _add_file(archive, str(path.relative_to(state.root)), path)
+            written.members |= _add_file(archive, state.catalog.name, lambda: snapshot.open("rb"))
+            written.members |= _add_file(archive, state.token.name, lambda: state.token.open("rb"))
+            for path in sorted(_note_paths(stores, known)):
+                written.members |= _add_file(archive, f"notes/{path}", partial(stores.files.open, path))
         written.unsound += sorted(expected - written.members.keys())
         for digest in sorted(digests):
-            name = str(blobs.path(digest).relative_to(state.root))
-            written.members |= _add_file(archive, name, blobs.path(digest))
-            written.unsound += [] if written.members.get(name) == digest else [digest]
+            written.members |= _add_file(archive, name_of(digest), partial(stores.blobs.open, digest))
+            written.unsound += [] if written.members.get(name_of(digest)) == digest else [digest]
     # Through `json`, which can escape a name that is not UTF-8.
     listing = json.dumps({"format": FORMAT, "members": written.members}, indent=1).encode()
     _add(archive, MANIFEST, io.BytesIO(listing), len(listing), snapshot.stat().st_mtime)
@@ -114,22 +125,23 @@ def _is_backup(path: Path, state: State) -> bool:
         return False
 
 
-def back_up(state: State, live: Catalog, target: Path) -> Written:
+def back_up(stores: Stores, target: Path) -> Written:
     """`target` appears only when it is whole, and replaces nothing but an earlier backup."""
+    state = stores.state
     if target.resolve().is_relative_to(state.root.resolve()):
         raise SheafError(ErrorCode.INVALID_REQUEST, "A backup belongs outside the state folder. Choose another place.")
     if os.path.lexists(target) and not (target.is_file() and _is_backup(target, state)):
         raise SheafError(ErrorCode.STATE_CONFLICT, f"{target} is there already, and is no backup. Give another name.")
     with tempfile.TemporaryDirectory(prefix=".sheaf-backup-", dir=target.parent) as folder:
-        partial = Path(folder, "archive")
-        partial.touch(mode=0o600)
-        with partial.open("wb") as file:
+        unfinished = Path(folder, "archive")
+        unfinished.touch(mode=0o600)
+        with unfinished.open("wb") as file:
             with tarfile.open(fileobj=file, mode="w", copybufsize=1 << 20) as archive:  # type: ignore[call-overload]
-                written = _fill(archive, state, live, Path(folder, "snapshot"))
+                written = _fill(archive, stores, Path(folder, "snapshot"))
             file.flush()
             os.fsync(file.fileno())
         # The earlier backup may hold the only sound copy.
         written.path = target.with_name(f"{target.name}.damaged") if written.unsound and target.exists() else target
-        partial.replace(written.path)
+        unfinished.replace(written.path)
     disk.sync_folder(target.parent)
     return written

@@ -1,21 +1,20 @@
 """Holding the files against the catalog. It is safe beside a running hub, and mends nothing."""
 
 import hashlib
-import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from sqlalchemy import Connection, exists, select
-from sqlalchemy.exc import DatabaseError
 
 from hub.memory import derived
-from hub.memory.files import NO_ID, InvalidNote, NoteFiles
+from hub.memory.format import NO_ID, InvalidNote
 from hub.memory.search.keyword import inventory
-from hub.state import State
-from ingest.blobs import Blobs, wanted_digests
-from ingest.catalog import Catalog
-from ingest.catalog.schema import NoteState, artifacts, changes, condemned, facts, notes, pages, receipts, rejects
+from hub.stores import Stores
+from ingest.blobs import name_of, note_condition, wanted_digests
+from ingest.catalog import fact
+from ingest.catalog.schema import NoteState, artifacts, changes, condemned, notes, pages, receipts, rejects
 
 _REBUILD = "`sheaf reindex` rebuilds it."
 
@@ -29,12 +28,13 @@ class Finding:
 
 
 class Check:
-    def __init__(self, state: State, catalog: Catalog, deep: bool) -> None:
-        self._state = state
-        self._catalog = catalog
+    def __init__(self, stores: Stores, deep: bool) -> None:
+        self._state = stores.state
+        self._catalog = stores.catalog
         self._deep = deep
-        self._blobs = Blobs(state.blobs)
-        self._files = NoteFiles(state.notes)
+        self._blobs = stores.blobs
+        self._files = stores.files
+        self._shared = stores.shared
 
     def run(self) -> list[Finding]:
         if damage := list(self.of_catalog()):
@@ -42,7 +42,7 @@ class Check:
         if self._deep:
             self._hash_blobs()
         found = self._look()
-        if found and self._state.is_in_use():
+        if found and (self._shared or self._state.is_in_use()):
             # The catalog and the files are not seen in one instant, so what is only on its way is given time.
             time.sleep(1)
             found &= self._look()
@@ -53,12 +53,7 @@ class Check:
             return {*self._of_blobs(db), *self._of_notes(db), *self._of_index(db)}
 
     def of_catalog(self) -> Iterator[Finding]:
-        try:
-            with self._catalog.read() as db:
-                verdict = db.exec_driver_sql(f"PRAGMA {'integrity_check' if self._deep else 'quick_check'}").scalar()
-        except DatabaseError as error:
-            verdict = str(error.orig)
-        if verdict != "ok":
+        if verdict := self._catalog.database.damage(self._deep):
             yield Finding("catalog", self._state.catalog.name, "corrupt", f"{verdict}. Restore a backup.")
 
     def _hash_blobs(self) -> None:
@@ -66,9 +61,10 @@ class Check:
         with self._catalog.read() as db:
             sizes = dict(db.execute(select(artifacts.c.sha256, artifacts.c.size)).all())
         for digest, size in sizes.items():
+            if (blob := self._blobs.stat(digest)) is None:
+                continue
             try:
-                with self._blobs.path(digest).open("rb") as file:
-                    inode = os.fstat(file.fileno()).st_ino
+                with self._blobs.open(digest) as file:
                     try:
                         sound = hashlib.file_digest(file, "sha256").hexdigest() == digest
                     except OSError:
@@ -76,22 +72,20 @@ class Check:
             except FileNotFoundError:
                 continue
             with self._catalog.read() as db:
-                known = self._blobs.looks_whole(db, digest, size) == sound
+                known = bool(self._blobs.whole(db, digest, size)) == sound
             if not known:
                 with self._catalog.write() as db:
-                    self._blobs.note_condition(db, digest, None if sound else inode)
+                    note_condition(db, digest, None if sound else blob.version)
 
     def _of_blobs(self, db: Connection) -> Iterator[Finding]:
         for artifact_id, digest, size in db.execute(select(artifacts.c.id, artifacts.c.sha256, artifacts.c.size)).all():
-            if not self._blobs.looks_whole(db, digest, size):
-                problem = "corrupt" if self._blobs.path(digest).exists() else "missing"
+            if not self._blobs.whole(db, digest, size):
+                problem = "corrupt" if self._blobs.stat(digest) else "missing"
                 yield Finding("blob", digest, problem, f"It is that of {artifact_id}. Upload the same file again.")
-        accounted_for = {self._blobs.path(digest) for digest in (*wanted_digests(db), *db.scalars(select(condemned)))}
-        for path in set(self._blobs.files()) - accounted_for:
-            remedy = (
-                "`sheaf gc` removes it." if path == self._blobs.path(path.name) else "The hub did not put it there."
-            )
-            yield Finding("blob", path.name, "orphaned", f"No artifact has it. {remedy}")
+        accounted_for = {name_of(digest) for digest in (*wanted_digests(db), *db.scalars(select(condemned)))}
+        for name in {name for name, _ in self._blobs.names()} - accounted_for:
+            remedy = "`sheaf gc` removes it." if name == name_of(Path(name).name) else "The hub did not put it there."
+            yield Finding("blob", Path(name).name, "orphaned", f"No artifact has it. {remedy}")
 
     def _of_notes(self, db: Connection) -> Iterator[Finding]:
         acknowledged = exists().where(receipts.c.note_id == notes.c.id).label("acknowledged")
@@ -132,9 +126,10 @@ class Check:
         live = set(
             db.scalars(select(notes.c.id).where(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None)))
         )
-        held = inventory(self._state.index, db.scalar(select(facts.c.value).where(facts.c.name == "id")))
+        held = inventory(self._state.index, fact(db, "id"))
         if held is None:
-            if live:
+            # Each hub has an index of its own, and this machine may run none.
+            if live and (self._state.index.exists() or not self._shared):
                 yield Finding(
                     "index", self._state.index.name, "corrupt" if self._state.index.exists() else "missing", _REBUILD
                 )

@@ -12,11 +12,10 @@ from hub.memory.publisher import Publisher
 from hub.memory.registry import Registry
 from hub.memory.search.follower import Follower
 from hub.memory.search.keyword import KeywordIndex
-from hub.state import State
-from ingest import disk
+from hub.stores import Stores
 from ingest.access import Principal, not_found
-from ingest.blobs import Blobs, wanted_digests
-from ingest.catalog import Catalog, audit
+from ingest.blobs import wanted_digests
+from ingest.catalog import audit
 from ingest.catalog.schema import NoteState, artifacts, condemned, deliveries, erased, notes, receipts, uploads
 from ingest.clock import Clock
 from ingest.derivation.jobs import Jobs, load_job
@@ -44,9 +43,7 @@ _FORSAKEN = (
 class Collector:
     def __init__(
         self,
-        state: State,
-        catalog: Catalog,
-        blobs: Blobs,
+        stores: Stores,
         ledger: Uploads,
         book: Jobs,
         registry: Registry,
@@ -55,9 +52,9 @@ class Collector:
         keep: timedelta,
         clock: Clock,
     ) -> None:
-        self._state = state
-        self._catalog = catalog
-        self._blobs = blobs
+        self._stores = stores
+        self._catalog = stores.catalog
+        self._blobs = stores.blobs
         self._uploads = ledger
         self._jobs = book
         self._registry = registry
@@ -117,20 +114,19 @@ class Collector:
         removed: dict[str, int] = {}
         with self._catalog.read() as db:
             due = db.scalars(select(condemned.c.sha256)).all()
-        with self._finishing, self._state.blobs_pin.removing(wait=False) as may_remove:
+        if not due:
+            return removed
+        with self._finishing, self._stores.blobs_pin.removing(wait=False) as may_remove:
             for digest in due if may_remove else ():
-                path, doomed = self._blobs.path(digest), self._state.staging / f"{digest}.erased"
-                # An upload of the same bytes is sealed first and linked after, so it is either seen or still to link.
+                found, doomed = self._blobs.stat(digest), self._stores.state.staging / f"{digest}.erased"
+                # An upload of the same bytes is sealed first and stored after, so it is either seen or still to come.
                 with self._catalog.write() as db:
-                    if path.exists() and not wanted_digests(db, digest):
-                        removed[digest] = path.stat().st_size
-                        # Only renamed here, since freeing a large file would keep every writer waiting.
-                        path.rename(doomed)
-                        disk.sync_folder(path.parent)
-                doomed.unlink(missing_ok=True)
-                with self._catalog.write() as db:
-                    if not path.exists() or wanted_digests(db, digest):
+                    if found and not wanted_digests(db, digest):
+                        self._blobs.withdraw(digest, doomed)
+                        removed[digest] = found.size
+                    if found or not self._blobs.stat(digest):
                         db.execute(condemned.delete().where(condemned.c.sha256 == digest))
+                doomed.unlink(missing_ok=True)
         return removed
 
     def _survey(

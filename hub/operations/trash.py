@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from sqlalchemy import literal, null, select
 
-from hub.memory.files import InvalidNote, NoteFiles
+from hub.memory.files import NoteFiles
+from hub.memory.format import InvalidNote
 from ingest.access import Principal
 from ingest.catalog import Catalog
 from ingest.catalog.paging import after_cursor, make_cursor

@@ -13,14 +13,14 @@ from aiohttp.typedefs import Handler
 from hub.logs import correlation_id, trace_id
 from hub.web import cors, failures, openapi, parsing
 from hub.web.drain import DRAIN, Drain
-from hub.web.routes import access, artifacts, events, jobs, memory, operations, protocols, tasks, tus, uploads
+from hub.web.routes import access, artifacts, events, jobs, memory, operations, protocols, tasks, tus, units, uploads
 from hub.web.routing import HUB, JSON, SUBJECT, Route, Routes
 from hub.wiring import Hub
 
 log = logging.getLogger(__name__)
 
 # Uploads come before artifacts, or `/chunks` and `/raw` would be taken for ids.
-_MODULES = (access, uploads, tus, artifacts, jobs, memory, tasks, protocols, events, operations)
+_MODULES = (access, uploads, tus, artifacts, jobs, units, memory, tasks, protocols, events, operations)
 _TRACEPARENT = re.compile("[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 _own = Routes()
 

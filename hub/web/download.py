@@ -1,19 +1,16 @@
 """Sending a blob, whole or in part, as something that a browser saves and never runs."""
 
 import hashlib
-import os
 import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
-from pathlib import Path
 from urllib.parse import quote
 
-import aiofiles
 from aiohttp import hdrs, web
 
 from hub.web.failures import envelope
 from hub.wiring import Hub
-from ingest.artifacts import blob_damaged
+from ingest.blobs import Stored, blob_damaged
 from ingest.records import ArtifactRecord
 from ingest.threads import offload
 from sheaf.errors import ErrorCode, SheafError
@@ -37,7 +34,7 @@ def _wanted(request: web.Request, size: int, etag: str) -> range | None:
         return None
 
 
-async def send_blob(hub: Hub, request: web.Request, artifact: ArtifactRecord, path: Path) -> web.StreamResponse:
+async def send_blob(hub: Hub, request: web.Request, artifact: ArtifactRecord, blob: Stored) -> web.StreamResponse:
     etag = f'"{artifact.sha256}"'
     # A cache may keep the bytes, but must ask each time, and so pass the ACL.
     headers = {hdrs.ETAG: etag, hdrs.ACCEPT_RANGES: "bytes", hdrs.CACHE_CONTROL: "private, no-cache"}
@@ -57,7 +54,7 @@ async def send_blob(hub: Hub, request: web.Request, artifact: ArtifactRecord, pa
     response.headers["Content-Security-Policy"] = "default-src 'none'; sandbox"
     with suppress(ConnectionError):
         async with aclosing(
-            _blocks(hub, artifact, path, part if request.method != hdrs.METH_HEAD else range(0))
+            _blocks(hub, artifact, blob, part if request.method != hdrs.METH_HEAD else range(0))
         ) as blocks:
             async for block in blocks:
                 await response.prepare(request)
@@ -66,16 +63,20 @@ async def send_blob(hub: Hub, request: web.Request, artifact: ArtifactRecord, pa
     return response
 
 
-async def _blocks(hub: Hub, artifact: ArtifactRecord, path: Path, part: range) -> AsyncGenerator[bytes, None]:
+async def _blocks(hub: Hub, artifact: ArtifactRecord, blob: Stored, part: range) -> AsyncGenerator[bytes, None]:
     """A whole blob is hashed as it goes, and its last block is held back if it is damaged."""
     digest, whole = hashlib.sha256(), len(part) == artifact.size
-    async with aiofiles.open(path, "rb") as file:
-        await file.seek(part.start)
+
+    def read(offset: int) -> bytes:
+        file.seek(offset)
+        block = file.read(min(_BLOCK, part.stop - offset))
+        if whole:
+            digest.update(block)
+            if offset + _BLOCK >= artifact.size and digest.hexdigest() != artifact.sha256:
+                hub.artifacts.report_damage(artifact.sha256, blob.version)
+                raise blob_damaged()
+        return block
+
+    with await offload(hub.stores.blobs.open, artifact.sha256) as file:
         for offset in part[::_BLOCK]:
-            block = await file.read(min(_BLOCK, part.stop - offset))
-            if whole:
-                await offload(digest.update, block)
-                if offset + _BLOCK >= artifact.size and digest.hexdigest() != artifact.sha256:
-                    await offload(hub.artifacts.report_damage, artifact.sha256, os.fstat(file.fileno()).st_ino)
-                    raise blob_damaged()
-            yield block
+            yield await offload(read, offset)

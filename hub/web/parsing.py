@@ -67,13 +67,13 @@ async def stream(request: web.Request) -> AsyncIterator[bytes]:
         yield piece
 
 
-async def json_bytes(request: web.Request) -> bytes:
+async def json_bytes(request: web.Request, limit: int = MAX_JSON_BYTES) -> bytes:
     too_large = SheafError(
         ErrorCode.REQUEST_TOO_LARGE,
-        f"A JSON body holds {MAX_JSON_BYTES:,} bytes at most. Send a large file in chunks, or raw.",
-        {"limit": MAX_JSON_BYTES},
+        f"A JSON body holds {limit:,} bytes at most. Send a large file in chunks, or raw.",
+        {"limit": limit},
     )
-    if (request.content_length or 0) > MAX_JSON_BYTES:
+    if (request.content_length or 0) > limit:
         raise too_large
     plain = request.headers.get(hdrs.CONTENT_ENCODING, "identity").lower() == "identity"
     if request.body_exists and not (plain and request.content_type.endswith(_JSON_TYPES)):
@@ -81,7 +81,7 @@ async def json_bytes(request: web.Request) -> bytes:
     data = bytearray()
     async for piece in stream(request):
         data += piece
-        if len(data) > MAX_JSON_BYTES:
+        if len(data) > limit:
             raise too_large
     return bytes(data).removeprefix(codecs.BOM_UTF8)
 

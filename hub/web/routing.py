@@ -44,15 +44,21 @@ def base_url(request: web.Request) -> str:
     return request.app[HUB].settings.public_url or f"{request.scheme}://{request.host}"
 
 
-async def _authenticate(request: web.Request) -> Principal:
+def bearer(request: web.Request) -> str:
     scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise SheafError(ErrorCode.AUTH_REQUIRED, "Send a token, as `Authorization: Bearer <token>`.")
+    return token.strip()
+
+
+async def _authenticate(request: web.Request) -> Principal:
+    token = bearer(request)
     try:
-        return await offload(request.app[HUB].tokens.authenticate, token.strip())
-    except SheafError:
+        return await offload(request.app[HUB].tokens.authenticate, token)
+    except SheafError as error:
         # A sound token is never turned away for another's guesses, since a proxy gives all callers one address.
-        request.app[HUB].failed_logins.count(request.remote or "")
+        if error.code == ErrorCode.AUTH_REQUIRED:
+            await request.app[HUB].failed_logins.count(request.remote or "")
         raise
 
 
@@ -78,7 +84,7 @@ class Route:
             given["caller"] = await _authenticate(request)
             request[SUBJECT] = given["caller"].subject
             if self.counted:
-                hub.rates.count(given["caller"].subject)
+                await hub.rates.count(given["caller"].subject)
         for name, text in request.match_info.items():
             given[name] = _path_value(name, text, self.hints[name])
         if "query" in self.hints:

@@ -1,26 +1,23 @@
 """The catalog: everything that is true of a hub, apart from the bytes of blobs and the text of notes."""
 
-import errno
 import secrets
-import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Protocol, TypeVar
 
-from sqlalchemy import URL, Connection, Executable, create_engine, event, select
-from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy import Connection, Executable, select
+from sqlalchemy.exc import DatabaseError
 
 from ingest.catalog.migrations import migrate
 from ingest.catalog.schema import facts
+from ingest.catalog.sqlite import Sqlite
 from sheaf.errors import ErrorCode, SheafError
 
 R = TypeVar("R")
 
 _AFTER_COMMIT, _HERALD = "after_commit", "herald"
-_BUSY_SECONDS = 30
-_DISK_ERRORS = {sqlite3.SQLITE_FULL: errno.ENOSPC, sqlite3.SQLITE_IOERR: errno.EIO}
 
 
 def new_id(prefix: str) -> str:
@@ -35,6 +32,11 @@ def fetch_one(db: Connection, record: Callable[..., R], query: Executable) -> R 
     return next(iter(fetch_all(db, record, query)), None)
 
 
+def fact(db: Connection, name: str) -> str | None:
+    value: str | None = db.scalar(select(facts.c.value).where(facts.c.name == name))
+    return value
+
+
 def after_commit(db: Connection, action: Callable[[], None]) -> None:
     db.info[_AFTER_COMMIT].append(action)
 
@@ -45,27 +47,24 @@ def announce(db: Connection, kind: str, **fields: object) -> None:
     after_commit(db, lambda: herald(kind, fields))
 
 
-def _configure(connection: sqlite3.Connection, _: Any) -> None:
-    # Transactions are begun by hand below, since the driver would begin them too late, and never for reads.
-    connection.isolation_level = None
-    # `secure_delete`: drafts and hidden text pass through here, and purged text should not linger in free pages.
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+class Database(Protocol):
+    def reading(self) -> AbstractContextManager[Connection]: ...
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """A transaction that has begun, and that no other writer runs beside."""
+
+    def scrub(self) -> None:
+        """Leave no trace of deleted rows, as far as the database allows."""
+
+    def damage(self, deep: bool) -> str | None: ...
+
+    def close(self) -> None: ...
 
 
 class Catalog:
-    def __init__(self, path: Path, may_migrate: bool = True) -> None:
+    def __init__(self, where: Path | Database, may_migrate: bool = True) -> None:
+        self.database: Database = Sqlite(where) if isinstance(where, Path) else where
         self.herald: Callable[[str, Mapping[str, object]], None] = lambda kind, fields: None
-        # Values stay out of error messages, and so out of the log: they hold text and names.
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _BUSY_SECONDS},
-            pool_size=8,
-            max_overflow=-1,
-            pool_use_lifo=True,
-            hide_parameters=True,
-        )
-        event.listen(self._engine, "connect", _configure)
         # SQLite makes a second writer poll and sleep. A lock hands over at once.
         self._writer = threading.Lock()
         try:
@@ -76,47 +75,31 @@ class Catalog:
             raise SheafError(ErrorCode.INTERNAL_ERROR, message) from None
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.database.close()
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def read(self) -> AbstractContextManager[Connection]:
         """One consistent snapshot."""
-        with self._engine.connect() as db:
-            db.exec_driver_sql("BEGIN")
-            yield db
+        return self.database.reading()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction, on disk when the block ends. A failing disk raises `OSError`, as it does for a file."""
         actions: list[Callable[[], None]] = []
-        try:
-            with self._writer, self._engine.connect() as db:
-                db.info.update({_AFTER_COMMIT: actions, _HERALD: self.herald})
-                db.exec_driver_sql("BEGIN IMMEDIATE")
-                yield db
-                db.commit()
-        except OperationalError as error:
-            if number := _DISK_ERRORS.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF):
-                raise OSError(number, "The catalog could not be written") from error
-            raise
+        with self._writer, self.database.writing() as db:
+            db.info.update({_AFTER_COMMIT: actions, _HERALD: self.herald})
+            yield db
+            db.commit()
         for action in actions:
             action()
 
     def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds what has been deleted. A reader that lasts can prevent it."""
-        with self._engine.connect() as db:
-            # Writers wait for as long as this does.
-            db.exec_driver_sql("PRAGMA busy_timeout=1000")
-            try:
-                db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-            finally:
-                db.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
+        self.database.scrub()
 
     def secret(self, name: str) -> str:
         """A random value that is made once, and then lasts as long as the catalog."""
         with self.write() as db:
-            value = db.scalar(select(facts.c.value).where(facts.c.name == name))
+            value = fact(db, name)
             if value is None:
                 value = secrets.token_hex(32)
                 db.execute(facts.insert().values(name=name, value=value))
-            return str(value)
+            return value

@@ -103,7 +103,7 @@ uploads = Table(
     required("sealed", Boolean),
     required("verified", Boolean),
     required("created_at", Moment),
-    required("expires_at", Moment),
+    required("expires_at", Moment),  # while it is sealed, since when
     Column("artifact_id", Text),
     # An upload that is appended to, as by tus, has no chunks. This many of its first bytes are acknowledged.
     Column("filled", BigInteger),

@@ -1,5 +1,6 @@
 """Jobs as their users see them: starting, watching, canceling and purging."""
 
+import time
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, exists, select
@@ -18,6 +19,8 @@ from sheaf.models import DeriveOptions, DeriveRequest, Job, JobList, JobStatus, 
 from sheaf.models.derivation import JobQuery
 
 LONGEST_WAIT = 300
+# Word that another hub has ended a job may be lost.
+_LOOK_SECONDS = 5
 # Until a document is open, no one knows how many pages it has. Most end within these.
 _OPENING_PAGES = 32
 
@@ -74,8 +77,9 @@ class Jobs:
                 return load_job(db, job_id).ended
 
         with self.ended.listen(job_id) as ended:
-            if not await offload(has_ended):
-                await wait_at_most(ended, min(seconds, LONGEST_WAIT))
+            deadline = time.monotonic() + min(seconds, LONGEST_WAIT)
+            while not ended.is_set() and time.monotonic() < deadline and not await offload(has_ended):
+                await wait_at_most(ended, min(deadline - time.monotonic(), _LOOK_SECONDS))
 
     def list_readable(self, principal: Principal, query: JobQuery) -> JobList:
         principal.require(Scope.ARTIFACT_READ)

@@ -8,88 +8,104 @@ matter only there.
 import itertools
 import secrets
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, and_, exists, func, or_, select
 
 from ingest.catalog import Catalog, after_commit, fetch_one
 from ingest.catalog.schema import artifacts, drafts, jobs, units
 from ingest.clock import Clock
+from ingest.derivation.claims import Claim
 from ingest.derivation.jobs import Jobs, announce_job, load_job, only_ocr_is_left
 from ingest.derivation.verdict import explain
+from ingest.derivation.workforce import Workforce
+from ingest.presence import Presence
 from ingest.records import JobRecord
 from sheaf.models import JobStatus
 from workers.document import Bounds, Fault, Kind, Outline, Reading
-from workers.pool import Pool
 from workers.protocol import Outcome, bounded
 
 _PAGES_A_UNIT = {Kind.PDF: 64, Kind.IMAGE: 64, Kind.TEXT: 1000}
 # How often a page is tried. A process may be killed from outside, more than once; a deadline is missed on merit.
 _TRIES = defaultdict(lambda: 2, {Fault.WORKER_CRASHED: 3})
 _QUEUED = jobs.c.turn.is_not(None)
-
-
-@dataclass(frozen=True, slots=True)
-class Claim:
-    """One attempt at one unit."""
-
-    job_id: str
-    ocr: bool
-    first: int
-    last: int
-    attempt: str
-    strikes: int
-    sha256: str
-    kind: Kind
-    languages: str
-    ocr_mode: str
-
-    @property
-    def row(self) -> ColumnElement[bool]:
-        return and_(units.c.job_id == self.job_id, units.c.ocr == self.ocr, units.c.first == self.first)
+_HAS_UNITS = exists().where(units.c.job_id == jobs.c.id)
+_WAITING = {"attempt": None, "holder": None, "leased_until": None, "begun": None}
 
 
 class Queue:
-    def __init__(self, catalog: Catalog, book: Jobs, pool: Pool, bounds: Bounds, clock: Clock) -> None:
+    def __init__(
+        self, catalog: Catalog, book: Jobs, workforce: Workforce, presence: Presence, bounds: Bounds, clock: Clock
+    ) -> None:
         self._catalog = catalog
         self._jobs = book
-        self._pool = pool
+        self._workforce = workforce
+        self._presence = presence
         self._bounds = bounds
         self._clock = clock
         self._last_served: dict[str, int] = {}
         self._ticks = itertools.count(1)
 
     def recover(self) -> list[str]:
-        """At a start, nothing is running. Returns the jobs that were fully read and not yet published."""
+        """Take over from hubs that are gone. Returns the jobs that were fully read and not yet published."""
+        running = exists().where(units.c.job_id == jobs.c.id, units.c.attempt.is_not(None))
         with self._catalog.write() as db:
-            db.execute(units.update().where(units.c.attempt.is_not(None)).values(attempt=None))
-            db.execute(jobs.update().where(_QUEUED).values(status=JobStatus.PENDING))
-            return list(db.scalars(select(jobs.c.id).where(_QUEUED, ~exists().where(units.c.job_id == jobs.c.id))))
+            db.execute(units.update().where(self._abandoned_unit()).values(_WAITING))
+            db.execute(jobs.update().where(_QUEUED, _HAS_UNITS, ~running).values(status=JobStatus.PENDING))
+            taken = jobs.update().where(self._abandoned_job()).values(publisher=self._presence.id)
+            return list(db.scalars(taken.returning(jobs.c.id)))
+
+    def has_abandoned_work(self) -> bool:
+        with self._catalog.read() as db:
+            return any(db.scalar(select(exists().where(it))) for it in (self._abandoned_unit(), self._abandoned_job()))
+
+    def has_waiting_units(self) -> bool:
+        with self._catalog.read() as db:
+            return bool(db.scalar(select(exists().where(units.c.attempt.is_(None)))))
 
     def lacks_ocr(self) -> bool:
-        """Whether installing something would help: Tesseract is missing, or a job waits for a language."""
+        """Whether installing something here would help: Tesseract is missing, or a job waits for a language."""
         with self._catalog.read() as db:
             wanted = db.scalars(select(jobs.c.languages).where(_QUEUED).distinct()).all()
-        return not self._pool.has_ocr or not all(map(self._can_recognise, wanted))
+        pool = self._workforce.pool
+        return not pool.has_ocr or any(pool.ocr_obstacle(languages.split("+")) for languages in wanted)
 
     def claim(self) -> Claim | None:
-        """The next unit of the principal who was served longest ago, from their job that was served longest ago."""
+        """For this hub's own pool."""
         with self._catalog.write() as db:
-            queued = db.execute(select(jobs.c.owner, jobs.c.languages).where(_QUEUED).distinct()).all()
-            readable = {row.languages for row in queued if self._can_recognise(row.languages)}
-            for owner in sorted({row.owner for row in queued}, key=lambda owner: self._last_served.get(owner, 0)):
-                if claim := self._next_of(db, owner, readable):
-                    self._last_served[owner] = next(self._ticks)
-                    db.execute(units.update().where(claim.row).values(attempt=claim.attempt))
-                    self._update(db, claim.job_id, status=JobStatus.RUNNING, turn=self._clock())
-                    return claim
+            return self.take(db, self._presence.id, self._workforce.pool.languages, secrets.token_hex(8))
+
+    def take(
+        self, db: Connection, holder: str, languages: Collection[str], attempt: str, until: datetime | None = None
+    ) -> Claim | None:
+        """The next unit of the principal who was served longest ago, from their job that was served longest ago."""
+        queued = db.execute(select(jobs.c.owner, jobs.c.languages).where(_QUEUED).distinct()).all()
+        readable = {row.languages for row in queued if set(row.languages.split("+")).issubset(languages)}
+        for owner in sorted({row.owner for row in queued}, key=lambda owner: self._last_served.get(owner, 0)):
+            if claim := self._next_of(db, owner, readable, attempt):
+                self._last_served[owner] = next(self._ticks)
+                taken = {"attempt": attempt, "holder": holder, "leased_until": until, "begun": False}
+                db.execute(units.update().where(claim.row), taken)
+                self._update(db, claim.job_id, status=JobStatus.RUNNING, turn=self._clock())
+                return claim
         return None
 
-    def finish(self, claim: Claim, outcome: Outcome) -> bool:
-        """Keep what an attempt read, and queue what it did not. True if the job is now ready to be published."""
+    def release(self, claims: Iterable[Claim]) -> None:
+        """Put back units that no worker has begun. That counts against no page."""
         with self._catalog.write() as db:
-            if not db.execute(units.delete().where(claim.row, units.c.attempt == claim.attempt)).rowcount:
-                return False
+            for claim in claims:
+                db.execute(units.update().where(claim.stands, ~units.c.begun).values(_WAITING))
+            after_commit(db, self._jobs.queued.fire)
+
+    def finish(self, claim: Claim, outcome: Outcome) -> bool | None:
+        """Keep what an attempt read, and queue what it did not. None for an attempt that is outdated.
+
+        True if the job is now fully read, and this hub's to publish.
+        """
+        with self._catalog.write() as db:
+            if not db.execute(units.delete().where(claim.stands)).rowcount:
+                return None
             after_commit(db, self._jobs.queued.fire)
             job = load_job(db, claim.job_id)
             if job.last_page is None:
@@ -98,14 +114,17 @@ class Queue:
                     return False
                 job = self._plan(db, claim, outcome.outline)
             self._keep(db, job, claim, outcome)
-            self._take_stock(db, job)
+            all_read = self._take_stock(db, job)
             announce_job(db, "job.progress", job.id)
-            return not db.scalar(select(exists().where(units.c.job_id == job.id)))
+            return all_read
 
-    def _can_recognise(self, languages: str) -> bool:
-        return self._pool.ocr_obstacle(languages.split("+")) is None
+    def _abandoned_unit(self) -> ColumnElement[bool]:
+        return units.c.attempt.is_not(None) & units.c.leased_until.is_(None) & self._presence.gone(units.c.holder)
 
-    def _next_of(self, db: Connection, owner: str, readable: set[str]) -> Claim | None:
+    def _abandoned_job(self) -> ColumnElement[bool]:
+        return _QUEUED & ~_HAS_UNITS & self._presence.gone(jobs.c.publisher)
+
+    def _next_of(self, db: Connection, owner: str, readable: set[str], attempt: str) -> Claim | None:
         runnable = and_(
             units.c.job_id == jobs.c.id, units.c.attempt.is_(None), or_(~units.c.ocr, jobs.c.languages.in_(readable))
         )
@@ -125,7 +144,7 @@ class Queue:
             ocr=unit.ocr,
             first=unit.first,
             last=unit.last,
-            attempt=secrets.token_hex(8),
+            attempt=attempt,
             strikes=unit.strikes,
             sha256=job.sha256,
             kind=Kind(job.kind),
@@ -175,7 +194,7 @@ class Queue:
         if claim.ocr:
             self._save(db, job.id, [self._after_ocr(db, job.id, reading) for reading in readings])
         else:
-            if job.ocr == "off" or not self._pool.has_ocr:
+            if job.ocr == "off" or not self._workforce.ocr_is_worth_waiting_for:
                 readings = [_without_ocr(reading) for reading in readings]
             self._save(db, job.id, readings)
             self._add(db, job.id, True, [(reading.page, reading.page) for reading in readings if reading.needs_ocr])
@@ -204,7 +223,8 @@ class Queue:
             db.execute(drafts.delete().where(drafts.c.job_id == job_id, replaced))
             db.execute(drafts.insert(), rows)
 
-    def _take_stock(self, db: Connection, job: JobRecord) -> None:
+    def _take_stock(self, db: Connection, job: JobRecord) -> bool:
+        """True if no unit is left."""
         own = drafts.c.job_id == job.id
         if (db.scalar(select(func.sum(drafts.c.size)).where(own)) or 0) > self._bounds.document_bytes:
             sizes = db.execute(select(drafts.c.page, drafts.c.size).where(own).order_by(drafts.c.page)).all()
@@ -215,9 +235,12 @@ class Queue:
             db.execute(drafts.delete().where(own, drafts.c.page >= over))
             db.execute(units.delete().where(units.c.job_id == job.id, units.c.first >= over))
             self._update(db, job.id, last_page=over - 1, cut_by=Fault.TEXT_LIMIT)
-        stalled = not self._can_recognise(job.languages) and only_ocr_is_left(db, job.id)
+        stalled = self._workforce.ocr_obstacle(job.languages.split("+")) and only_ocr_is_left(db, job.id)
         done = select(func.count()).where(own, drafts.c.final).scalar_subquery()
-        self._update(db, job.id, pages_done=done, status=JobStatus.PENDING if stalled else JobStatus.RUNNING)
+        all_read = not db.scalar(select(exists().where(units.c.job_id == job.id)))
+        status = JobStatus.PENDING if stalled else JobStatus.RUNNING
+        self._update(db, job.id, pages_done=done, status=status, publisher=self._presence.id if all_read else None)
+        return all_read
 
     def _add(self, db: Connection, job_id: str, ocr: bool, ranges: list[tuple[int, int]], strikes: int = 0) -> None:
         if ranges:

@@ -1,21 +1,25 @@
-"""Keeps every sandbox of the pool at work, and has finished jobs published."""
+"""Keeps every sandbox of the pool at work, takes results in, and has finished jobs published."""
 
 import asyncio
 import logging
 from collections.abc import Callable
 
 from ingest.blobs import Blobs
+from ingest.derivation.claims import Claim
 from ingest.derivation.jobs import Jobs
-from ingest.derivation.queue import Claim, Queue
-from ingest.threads import offload, persist, wait_at_most
-from workers.document import Bounds
+from ingest.derivation.leases import Leases
+from ingest.derivation.queue import Queue
+from ingest.threads import offload, persist
+from sheaf.errors import ErrorCode, SheafError
+from workers.document import Bounds, Fault
+from workers.orders import refused
 from workers.pool import Pool
-from workers.protocol import Assignment, Outcome
+from workers.protocol import Outcome
 from workers.sandbox import Sandbox
 
 log = logging.getLogger(__name__)
 
-_LOOK_FOR_OCR_SECONDS = 5
+_LOOK_SECONDS = 3
 _IDLE_SECONDS = 300
 
 
@@ -23,6 +27,7 @@ class Scheduler:
     def __init__(
         self,
         queue: Queue,
+        leases: Leases,
         jobs: Jobs,
         pool: Pool,
         blobs: Blobs,
@@ -32,67 +37,83 @@ class Scheduler:
     ) -> None:
         self._observe = observe
         self._queue = queue
+        self._leases = leases
         self._jobs = jobs
         self._pool = pool
         self._blobs = blobs
         self._bounds = bounds
         self._publish = publish
+        self._read_jobs = asyncio.Queue[str]()
+        # So that news wakes one idle sandbox, and not all of them.
+        self._claiming = asyncio.Lock()
         # Publishing holds a document's whole text in memory. Two at once let a small one pass a large one.
         self._publishing = asyncio.Semaphore(2)
 
     async def run(self) -> None:
-        """Until cancelled. The units that were running then are run again after the next start."""
+        """Until cancelled. The units that were running then are run again, by another hub or after the next start."""
+        await persist("recover the queue", self._recover)
         async with asyncio.TaskGroup() as tasks:
-            for job_id in await persist("recover the queue", lambda: offload(self._queue.recover)):
-                tasks.create_task(self._conclude(job_id))
             for sandbox in self._pool.sandboxes:
                 tasks.create_task(self._work(sandbox, tasks))
-            await persist("look for Tesseract", self._look_for_ocr)
+            tasks.create_task(persist("look after the queue", self._look_around))
+            while True:
+                tasks.create_task(self._conclude(await self._read_jobs.get()))
+
+    async def accept(self, claim: Claim, outcome: Outcome) -> None:
+        """What an attempt has read, here or in the fleet. One that is late or repeated changes nothing."""
+        all_read = await offload(self._queue.finish, claim, outcome)
+        if all_read is None:
+            return
+        self._observe(outcome)
+        if outcome.crash:
+            log.warning("%s in %s at page %d", outcome.crash, claim.job_id, claim.first + len(outcome.readings))
+        if all_read:
+            self._read_jobs.put_nowait(claim.job_id)
 
     async def _work(self, sandbox: Sandbox, tasks: asyncio.TaskGroup) -> None:
         try:
             while True:
                 await persist("start a worker process", lambda: sandbox.start(self._pool.tools))
-                with self._jobs.queued.listen() as queued:
-                    claim = await persist("claim a unit", lambda: offload(self._queue.claim))
-                    if claim is None:
-                        await wait_at_most(queued, _IDLE_SECONDS)
-                        # Parsers seldom give memory back, but a process that ends does.
-                        if sandbox.assignments and not queued.is_set():
-                            await sandbox.stop()
-                        continue
-                if await self._attempt(sandbox, claim):
-                    tasks.create_task(self._conclude(claim.job_id))
+                claiming = tasks.create_task(self._next_claim())
+                await asyncio.wait([claiming], timeout=_IDLE_SECONDS)
+                # Parsers seldom give memory back, but a process that ends does.
+                if sandbox.assignments and not claiming.done():
+                    await sandbox.stop()
+                    await persist("start a worker process", lambda: sandbox.start(self._pool.tools))
+                await self._attempt(sandbox, await claiming)
         finally:
             await sandbox.stop()
 
-    async def _attempt(self, sandbox: Sandbox, claim: Claim) -> bool:
-        outcome = await persist("hand a unit to a worker", lambda: self._until_job_ends(sandbox, claim))
-        if outcome is None:
-            return False
-        self._observe(outcome)
-        if outcome.crash:
-            log.warning("%s in %s at page %d", outcome.crash, claim.job_id, claim.first + len(outcome.readings))
-        return await persist("keep a unit's pages", lambda: offload(self._queue.finish, claim, outcome))
+    async def _next_claim(self) -> Claim:
+        async with self._claiming:
+            while True:
+                with self._jobs.queued.listen() as queued:
+                    if claim := await persist("claim a unit", lambda: offload(self._queue.claim)):
+                        return claim
+                    await queued.wait()
+
+    async def _attempt(self, sandbox: Sandbox, claim: Claim) -> None:
+        if outcome := await persist("hand a unit to a worker", lambda: self._until_job_ends(sandbox, claim)):
+            await persist("keep a unit's pages", lambda: self.accept(claim, outcome))
 
     async def _until_job_ends(self, sandbox: Sandbox, claim: Claim) -> Outcome | None:
-        work = Assignment(
-            path=self._blobs.path(claim.sha256),
-            kind=claim.kind,
-            first=claim.first,
-            last=min(claim.last, self._bounds.pages),
-            ocr=self._pool.ocr_setup(claim.languages.split("+")) if claim.ocr else None,
-            force_ocr=claim.ocr_mode == "force",
-            bounds=self._bounds,
-        )
         with self._jobs.ended.listen(claim.job_id) as ended:
             await sandbox.start(self._pool.tools)
             async with asyncio.TaskGroup() as race:
-                running, canceled = race.create_task(sandbox.run(work)), race.create_task(ended.wait())
+                running, canceled = race.create_task(self._read(sandbox, claim)), race.create_task(ended.wait())
                 await asyncio.wait([running, canceled], return_when=asyncio.FIRST_COMPLETED)
                 running.cancel()
                 canceled.cancel()
         return None if running.cancelled() else running.result()
+
+    async def _read(self, sandbox: Sandbox, claim: Claim) -> Outcome:
+        try:
+            path = await self._blobs.local(claim.sha256)
+        except SheafError as error:
+            if error.code != ErrorCode.BLOB_DAMAGED:
+                raise
+            return refused(error.message)
+        return await sandbox.run(claim.order(self._bounds).assignment(path, self._pool))
 
     async def _conclude(self, job_id: str) -> None:
         async def attempt() -> None:
@@ -101,10 +122,25 @@ class Scheduler:
 
         await persist(f"publish {job_id}", attempt)
 
-    async def _look_for_ocr(self) -> None:
-        """So that installing a language is all that a waiting job needs."""
+    async def _recover(self) -> None:
+        for job_id in await offload(self._queue.recover):
+            self._read_jobs.put_nowait(job_id)
+
+    async def _look_around(self) -> None:
+        """For what no signal tells: a hub or a worker has died, news was lost, or a language has been installed."""
         while True:
-            await asyncio.sleep(_LOOK_FOR_OCR_SECONDS)
+            await asyncio.sleep(_LOOK_SECONDS)
+            if await offload(self._queue.has_abandoned_work):
+                await self._recover()
+            silent, untaken = await offload(self._leases.lapsed)
+            for claim in silent:
+                await self.accept(claim, Outcome(crash=Fault.WORKER_CRASHED))
+            if untaken:
+                log.warning(
+                    "No worker took up %d units. The fleet is slow, or cannot reach SHEAF_PUBLIC_URL.", len(untaken)
+                )
+                await offload(self._queue.release, untaken)
             if await offload(self._queue.lacks_ocr):
                 await offload(self._pool.look_again)
+            if await offload(self._queue.has_waiting_units):
                 self._jobs.queued.fire()

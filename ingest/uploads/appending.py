@@ -45,12 +45,8 @@ class Appender:
         async with self._turns.take((principal.subject, upload_id)) as turn:
             upload = await offload(self._settled, principal, upload_id)
             if offset != upload.filled:
-                raise SheafError(
-                    ErrorCode.STATE_CONFLICT,
-                    f"The upload stands at {upload.filled}. Go on from there.",
-                    {"offset": upload.filled},
-                )
-            sink = Sink(self._staging.path(upload_id), offset, checksum.algorithm if checksum else None)
+                raise upload.wrong_offset()
+            sink = self._staging.sink(upload_id, offset, checksum.algorithm if checksum else None)
             # The file goes when the upload is canceled or expires, and looking again says so.
             with closing(sink), suppress(FileNotFoundError):
                 await self._receive(principal, upload, offset, turn.guard(body), sink, checksum)
@@ -109,8 +105,7 @@ class Appender:
             raise SheafError(
                 ErrorCode.CHECKSUM_MISMATCH, "These bytes do not have the checksum that was given. Send them again."
             )
-        sink.sync()
-        self._uploads.fill(principal, upload_id, offset + sink.size)
+        self._uploads.fill(principal, upload_id, offset + sink.size, sink.sync())
 
     def _settled(self, principal: Principal, upload_id: str) -> UploadRecord:
         """A client takes a full offset for success, so one is told only while the artifact exists."""

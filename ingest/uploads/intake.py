@@ -8,7 +8,8 @@ from contextlib import closing
 from ingest.access import Principal
 from ingest.catalog import new_id
 from ingest.threads import offload
-from ingest.uploads.ledger import Landing, Uploads
+from ingest.uploads.landing import Landing
+from ingest.uploads.ledger import Uploads
 from ingest.uploads.staging import Sink, Staging
 from ingest.uploads.turns import Turns
 from sheaf.errors import ErrorCode, SheafError
@@ -75,29 +76,30 @@ class Intake:
                 if received > slot.size:
                     raise wrong_size
 
-            def finish(tail: list[bytes]) -> None:
+            def finish(tail: list[bytes]) -> bool:
                 sink.write(tail)
                 if sink.size != slot.size:
                     raise wrong_size
                 _verify(sink, digest)
-                if slot.sha256 is None:
-                    sink.sync()
-                    self._uploads.acknowledge(principal, upload_id, index, sink.hexdigest())
-                elif slot.sha256 != sink.hexdigest():
+                earlier = slot.sha256 or self._uploads.acknowledge(
+                    principal, upload_id, index, sink.hexdigest(), sink.sync()
+                )
+                if earlier not in (None, sink.hexdigest()):
                     raise SheafError(
                         ErrorCode.ARTIFACT_CONFLICT, f"Chunk {index} holds other bytes. Delete it to send it anew."
                     )
+                return earlier is not None
 
             # An acknowledged chunk is never written again. A repeat is only hashed.
-            with closing(Sink(None if slot.sha256 else self._staging.path(upload_id), slot.offset)) as sink:
+            with closing(Sink(None) if slot.sha256 else self._staging.sink(upload_id, slot.offset)) as sink:
                 try:
-                    await offload(finish, await _pour(turn.guard(body), sink, check_size, sink.write))
+                    duplicate = await offload(finish, await _pour(turn.guard(body), sink, check_size, sink.write))
                 except FileNotFoundError:
                     # The upload was canceled or expired meanwhile, and asking again says which.
                     await offload(self._uploads.slot, principal, upload_id, index)
                     raise
         self.hash_ahead(upload_id)
-        return ChunkReceipt(upload_id=upload_id, index=index, sha256=sink.hexdigest(), duplicate=bool(slot.sha256))
+        return ChunkReceipt(upload_id=upload_id, index=index, sha256=sink.hexdigest(), duplicate=duplicate)
 
     async def whole(
         self,
@@ -132,7 +134,7 @@ class Intake:
                 raise
 
     def hash_ahead(self, upload_id: str) -> None:
-        if upload_id not in self._hashers:
+        if self._staging.in_place and upload_id not in self._hashers:
             self._hashers[upload_id] = asyncio.create_task(self._hash_ahead(upload_id))
 
     async def close(self) -> None:

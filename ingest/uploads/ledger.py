@@ -1,37 +1,36 @@
 """The upload state machine. Each method is one blocking step.
 
-    pending ──commit──▶ sealed ──▶ completed
-       └──▶ canceled, expired
-
-Sealing records that the staged file is verified and about to be linked into the store. Nothing writes to a sealed
-upload, since its file may be a blob already, and whoever finds one finishes it.
+pending ──commit──▶ sealed ──▶ completed
+   └──▶ canceled, expired
 """
 
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from ingest.access import PRIVATE, Principal, not_found
 from ingest.artifacts import Artifacts
 from ingest.blobs import Blobs
 from ingest.catalog import Catalog, announce, fetch_one, new_id
 from ingest.catalog.paging import newest_first
-from ingest.catalog.schema import artifacts, chunks, uploads
+from ingest.catalog.schema import artifacts, chunks, pieces, uploads
 from ingest.clock import Clock
-from ingest.media import identify
+from ingest.records import ArtifactRecord
 from ingest.space import Space
 from ingest.uploads import rows
+from ingest.uploads.landing import Lander, Landing
 from ingest.uploads.record import UploadRecord, encode_fields
-from ingest.uploads.staging import Staging
+from ingest.uploads.staging import Piece, Staging
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models import ArtifactFields, Commit, Manifest, Scope, Upload, UploadList, UploadRequest, UploadStatus
+from sheaf.models import ArtifactFields, Commit, Scope, Upload, UploadList, UploadRequest, UploadStatus
 from sheaf.models._base import Paging
 from sheaf.models.artifacts import MAX_CHUNKS
 
 # How long an upload that is over can still be looked at, and its commit replayed.
 _REMEMBERED = timedelta(days=7)
 _IS_PENDING = uploads.c.status == UploadStatus.PENDING
+_PENDING_IDS = select(uploads.c.id).where(_IS_PENDING)
 
 
 @dataclass(frozen=True)
@@ -47,12 +46,6 @@ class Slot:
     offset: int
     size: int
     sha256: str | None
-
-
-@dataclass(frozen=True)
-class Landing:
-    manifest: Manifest
-    created: bool
 
 
 class Uploads:
@@ -72,6 +65,7 @@ class Uploads:
         self._staging = staging
         self._blobs = blobs
         self._artifacts = store
+        self._lander = Lander(catalog, staging, blobs, store, clock)
         self._clock = clock
 
     def admit(self, principal: Principal, fields: ArtifactFields, size: int) -> None:
@@ -98,16 +92,18 @@ class Uploads:
             )
         if memo is not None:
             upload = replace(upload, filled=0, memo=memo)
+        # Before the transaction, since a bucket may be slow to answer.
+        with self._catalog.read() as db:
+            held = (twin := self._twin(db, upload)) and self._blobs.whole(db, twin.sha256, twin.size)
         try:
             with self._catalog.write() as db:
-                if memo is None and (earlier := self._already_held(db, upload) or self._already_begun(db, upload)):
+                twin = self._twin(db, upload)
+                earlier = self._complete_at_once(db, upload, twin) if twin and held else self._already_begun(db, upload)
+                if earlier:
                     return rows.describe(db, earlier, self._clock()), False
-                twin = upload.sha256 and self._artifacts.find_twin(
-                    db, upload.owner, upload.sha256, upload.artifact_fields
-                )
-                healing = bool(twin and twin.size == upload.size and memo is None)
-                self._space.reserve(db, upload.id, upload.owner, upload.size, healing=healing)
-                self._staging.create(upload.id)
+                self._space.reserve(db, upload.id, upload.owner, upload.size, healing=bool(twin))
+                if self._staging.in_place:
+                    self._staging.create(upload.id)
                 db.execute(uploads.insert(), asdict(upload))
                 announce(db, "upload.begun", upload_id=upload.id)
                 return rows.describe(db, upload, self._clock()), True
@@ -121,9 +117,7 @@ class Uploads:
 
     def list_pending(self, principal: Principal, paging: Paging) -> UploadList:
         principal.require(Scope.ARTIFACT_WRITE)
-        query = select(uploads).where(
-            uploads.c.owner == principal.subject, _IS_PENDING, uploads.c.expires_at > self._clock()
-        )
+        query = select(uploads).where(uploads.c.owner == principal.subject, _IS_PENDING, self._is_current())
         with self._catalog.read() as db:
             found = newest_first(db, UploadRecord, query, paging)
             return UploadList(
@@ -134,28 +128,40 @@ class Uploads:
         with self._catalog.read() as db:
             upload = rows.own(db, principal, upload_id)
             upload.require_chunk(index)
-            digest = db.scalar(select(chunks.c.sha256).where(chunks.c.upload_id == upload_id, chunks.c.number == index))
+            digest = rows.chunk_digest(db, upload_id, index)
         # A late repeat of an acknowledged chunk is harmless, even after the commit.
         if digest is None or upload.status_at(self._clock()) == UploadStatus.EXPIRED:
             upload.require_open(self._clock())
         return Slot(upload.offset(index), upload.offset(index + 1) - upload.offset(index), digest)
 
-    def acknowledge(self, principal: Principal, upload_id: str, index: int, digest: str) -> None:
-        """The caller has the chunk's turn, and has synced its bytes."""
+    def acknowledge(
+        self, principal: Principal, upload_id: str, index: int, digest: str, piece: Piece | None
+    ) -> str | None:
+        """The caller has the chunk's turn, and has synced its bytes. If another hub was first, gives its digest."""
         with self._catalog.write() as db:
-            rows.own(db, principal, upload_id).require_open(self._clock())
+            upload = rows.own(db, principal, upload_id)
+            if piece and (earlier := rows.chunk_digest(db, upload_id, index)):
+                return earlier
+            upload.require_open(self._clock())
             db.execute(chunks.insert(), {"upload_id": upload_id, "number": index, "sha256": digest})
+            rows.add_piece(db, upload_id, piece)
             rows.update(db, upload_id, expires_at=self._clock() + self.limits.idle)
+        return None
 
     def record(self, principal: Principal, upload_id: str) -> UploadRecord:
         with self._catalog.read() as db:
             upload = rows.own(db, principal, upload_id)
         return replace(upload, status=upload.status_at(self._clock()))
 
-    def fill(self, principal: Principal, upload_id: str, filled: int) -> None:
+    def fill(self, principal: Principal, upload_id: str, filled: int, piece: Piece | None) -> None:
         """The caller has the upload's turn, and has synced its bytes up to here."""
         with self._catalog.write() as db:
-            rows.own(db, principal, upload_id).require_open(self._clock())
+            upload = rows.own(db, principal, upload_id)
+            upload.require_open(self._clock())
+            # Another hub has taken bytes meanwhile.
+            if piece and piece.start != upload.filled:
+                raise upload.wrong_offset()
+            rows.add_piece(db, upload_id, piece)
             rows.update(db, upload_id, filled=filled, expires_at=self._clock() + self.limits.idle)
 
     def forget(self, principal: Principal, upload_id: str, index: int) -> None:
@@ -168,6 +174,7 @@ class Uploads:
             upload.require_chunk(index)
             running.rewind_before(upload.offset(index))
             db.execute(chunks.delete().where(chunks.c.upload_id == upload_id, chunks.c.number == index))
+            db.execute(pieces.delete().where(pieces.c.upload_id == upload_id, pieces.c.start == upload.offset(index)))
 
     def hash_ahead(self, upload_id: str) -> bool:
         """Take the running hash over the next chunk, if it has come, so that little is left for the commit."""
@@ -176,7 +183,7 @@ class Uploads:
             with self._catalog.read() as db:
                 upload = rows.load(db, upload_id)
                 index = running.length // upload.chunk_size
-                present = db.scalar(select(1).where(chunks.c.upload_id == upload_id, chunks.c.number == index))
+                present = rows.chunk_digest(db, upload_id, index)
             end = upload.offset(index + 1) if present else min(upload.offset(index + 1), upload.filled or 0)
             if upload.status != UploadStatus.PENDING:
                 self._staging.remove(upload_id)
@@ -194,7 +201,7 @@ class Uploads:
         if upload.status != UploadStatus.COMPLETED:
             if not upload.sealed:
                 upload.require_open(self._clock())
-            if landing := self._finish(upload_id, digest or upload.sha256):
+            if landing := self._lander.finish(upload_id, digest or upload.sha256):
                 return Commit(upload_id=upload_id, artifact=landing.manifest, replayed=False)
         with self._catalog.read() as db:
             made = artifacts.c.id == rows.load(db, upload_id).artifact_id
@@ -213,13 +220,15 @@ class Uploads:
     ) -> Landing:
         """Store a staged file that came in one piece, and that the caller has hashed and synced."""
         upload = self._new(upload_id, principal, fields, size, max(size, 1), digest)
-        upload = replace(upload, sealed=True, verified=verified)
+        upload = replace(upload, sealed=True, verified=verified, expires_at=upload.created_at)
         with self._staging.running_hash(upload_id).lock:
             with self._catalog.write() as db:
                 self._space.reserve(db, upload_id, principal.subject, size)
                 db.execute(uploads.insert(), asdict(upload))
             self._space.release(upload_id)
-            return self._land(upload)
+            if landing := self._lander.land(upload):
+                return landing
+        raise SheafError(ErrorCode.STATE_CONFLICT, "The upload was interrupted. Send it again.", retryable=True)
 
     def abandon(self, upload_id: str) -> None:
         """Drop a staged file that was meant for `land_whole`, unless it got far enough to be finished."""
@@ -248,94 +257,51 @@ class Uploads:
             for upload_id in idle:
                 rows.close(db, upload_id, UploadStatus.EXPIRED)
             db.execute(uploads.delete().where(~_IS_PENDING, uploads.c.expires_at < moment - _REMEMBERED))
-            sealed = db.scalars(select(uploads.c.id).where(_IS_PENDING, uploads.c.sealed)).all()
+            left = uploads.c.sealed & (uploads.c.expires_at <= moment - self._staging.patience)
+            sealed = db.scalars(_PENDING_IDS.where(left)).all()
         for upload_id in idle:
             self._staging.remove(upload_id)
         for upload_id in sealed:
-            self._finish(upload_id, None)
+            self._lander.finish(upload_id, None)
+        self._staging.sweep_pieces(self._pending_ids)
 
     def recover(self) -> None:
         """Before any request: remove the staged files that no upload accounts for, and the reverse."""
         with self._catalog.write() as db:
-            pending = set(db.scalars(select(uploads.c.id).where(_IS_PENDING)))
-            for upload_id in pending:
+            pending = set(db.scalars(_PENDING_IDS))
+            for upload_id in pending if self._staging.in_place else ():
                 if not self._staging.path(upload_id).exists():
                     rows.close(db, upload_id, UploadStatus.EXPIRED)
-        self._staging.sweep(keep=pending)
+        self._staging.sweep(keep=pending if self._staging.in_place else ())
 
-    def _finish(self, upload_id: str, digest: str | None) -> Landing | None:
-        """Verify, seal and land. None if someone else has completed the upload meanwhile."""
-        running = self._staging.running_hash(upload_id)
-        with running.lock:
-            with self._catalog.read() as db:
-                upload = rows.load(db, upload_id)
-                missing = rows.missing(db, upload)
-            if upload.status == UploadStatus.COMPLETED:
-                self._staging.remove(upload_id)
-                return None
-            if upload.sealed:
-                return self._land(upload)
-            upload.require_open(self._clock())
-            if missing:
-                raise SheafError(
-                    ErrorCode.CHUNKS_MISSING,
-                    "Some chunks have not arrived. Send those in details.missingChunks, and commit again.",
-                    {"missingChunks": missing},
-                )
-            if digest is None and upload.filled is None:
-                raise SheafError(
-                    ErrorCode.INVALID_REQUEST,
-                    "Give the sha256 of the whole file, when the upload begins or at its commit.",
-                    {"fieldPath": "sha256"},
-                )
-            running.extend_to(upload.size)
-            if digest and running.hexdigest() != digest:
-                raise SheafError(
-                    ErrorCode.CHECKSUM_MISMATCH,
-                    "The chunks do not add up to this sha256. Delete the wrong ones and send them again, or cancel.",
-                )
-            with self._catalog.write() as db:
-                rows.load(db, upload_id).require_open(self._clock())
-                rows.update(db, upload_id, sealed=True, sha256=running.hexdigest(), verified=bool(digest))
-            return self._land(replace(upload, sha256=running.hexdigest(), verified=bool(digest)))
+    def _is_current(self) -> ColumnElement[bool]:
+        return uploads.c.sealed | (uploads.c.expires_at > self._clock())
 
-    def _land(self, upload: UploadRecord) -> Landing:
-        assert upload.sha256 is not None
-        fields, staged = upload.artifact_fields, self._staging.path(upload.id)
-        media = identify(staged, fields.media_type, fields.filename)
-        self._blobs.adopt(staged, upload.sha256)
-        with self._catalog.write() as db:
-            self._blobs.note_condition(db, upload.sha256, None)
-            twin = self._artifacts.find_twin(db, upload.owner, upload.sha256, fields)
-            artifact = twin or self._artifacts.create(
-                db, upload.owner, upload.sha256, upload.size, media, fields, upload.verified
-            )
-            self._artifacts.receive(db, artifact, fields, upload.verified)
-            rows.update(db, upload.id, status=UploadStatus.COMPLETED, artifact_id=artifact.id)
-            announce(db, "upload.completed", upload_id=upload.id, artifact_id=artifact.id)
-            manifest = self._artifacts.manifest(db, artifact.id)
-        self._staging.remove(upload.id)
-        return Landing(manifest, created=twin is None)
+    def _pending_ids(self) -> set[str]:
+        with self._catalog.read() as db:
+            return set(db.scalars(_PENDING_IDS))
 
-    def _already_held(self, db: Connection, upload: UploadRecord) -> UploadRecord | None:
-        """Complete the upload at once if its owner has the artifact. Other owners' bytes never count."""
-        fields = upload.artifact_fields
-        twin = self._artifacts.find_twin(db, upload.owner, upload.sha256, fields) if upload.sha256 else None
-        if twin is None or twin.size != upload.size or not self._blobs.looks_whole(db, twin.sha256, twin.size):
+    def _twin(self, db: Connection, upload: UploadRecord) -> ArtifactRecord | None:
+        """The owner's own artifact that this upload would end in. Other owners' bytes never count."""
+        if upload.sha256 is None or upload.filled is not None:
             return None
-        self._artifacts.receive(db, twin, fields, verified=True)
+        twin = self._artifacts.find_twin(db, upload.owner, upload.sha256, upload.artifact_fields)
+        return twin if twin and twin.size == upload.size else None
+
+    def _complete_at_once(self, db: Connection, upload: UploadRecord, twin: ArtifactRecord) -> UploadRecord:
+        self._artifacts.receive(db, twin, upload.artifact_fields, verified=True)
         completed = replace(upload, status=UploadStatus.COMPLETED, artifact_id=twin.id)
         db.execute(uploads.insert(), asdict(completed))
         return completed
 
     def _already_begun(self, db: Connection, upload: UploadRecord) -> UploadRecord | None:
-        if upload.sha256 is None:
+        if upload.sha256 is None or upload.filled is not None:
             return None
         same = [
             uploads.c[name] == getattr(upload, name)
             for name in ("owner", "sha256", "size", "chunk_size", "fields", "filled")
         ]
-        query = select(uploads).where(*same, _IS_PENDING, uploads.c.expires_at > self._clock())
+        query = select(uploads).where(*same, _IS_PENDING, self._is_current())
         return fetch_one(db, UploadRecord, query)
 
     def _new(

@@ -58,6 +58,10 @@ class UploadRecord:
         if self.sealed:
             raise SheafError(ErrorCode.STATE_CONFLICT, "The upload is being committed. Commit it again to finish.")
 
+    def wrong_offset(self) -> SheafError:
+        message = f"The upload stands at {self.filled}. Go on from there."
+        return SheafError(ErrorCode.STATE_CONFLICT, message, {"offset": self.filled})
+
     def require_chunk(self, index: int) -> None:
         if self.filled is not None:
             raise SheafError(ErrorCode.STATE_CONFLICT, "This upload was begun with tus. Send its bytes there.")

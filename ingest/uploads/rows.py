@@ -6,8 +6,9 @@ from sqlalchemy import Connection, select
 
 from ingest.access import Principal, not_found
 from ingest.catalog import announce, fetch_all
-from ingest.catalog.schema import chunks, uploads
+from ingest.catalog.schema import chunks, pieces, uploads
 from ingest.uploads.record import UploadRecord
+from ingest.uploads.staging import Piece
 from sheaf.models import Scope, Upload, UploadStatus
 
 
@@ -33,7 +34,24 @@ def update(db: Connection, upload_id: str, **values: object) -> None:
 def close(db: Connection, upload_id: str, status: UploadStatus) -> None:
     update(db, upload_id, status=status, sealed=False)
     announce(db, f"upload.{status}", upload_id=upload_id)
-    db.execute(chunks.delete().where(chunks.c.upload_id == upload_id))
+    for table in (chunks, pieces):
+        db.execute(table.delete().where(table.c.upload_id == upload_id))
+
+
+def add_piece(db: Connection, upload_id: str, piece: Piece | None) -> None:
+    if piece:
+        db.execute(pieces.insert(), {"upload_id": upload_id, **piece._asdict()})
+
+
+def pieces_of(db: Connection, upload_id: str) -> list[Piece]:
+    own = select(pieces.c.start, pieces.c.name).where(pieces.c.upload_id == upload_id)
+    return fetch_all(db, Piece, own.order_by(pieces.c.start))
+
+
+def chunk_digest(db: Connection, upload_id: str, index: int) -> str | None:
+    this = select(chunks.c.sha256).where(chunks.c.upload_id == upload_id, chunks.c.number == index)
+    digest: str | None = db.scalar(this)
+    return digest
 
 
 def missing(db: Connection, upload: UploadRecord) -> list[tuple[int, int]]:

@@ -4,12 +4,22 @@ import errno
 import hashlib
 import os
 import threading
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from ingest import disk
 
 _BLOCK = 1 << 20
+
+
+class Piece(NamedTuple):
+    """An object in a bucket, with an upload's bytes from `start` on."""
+
+    start: int
+    name: str
 
 
 class RunningHash:
@@ -56,18 +66,23 @@ class Sink:
         data = b"".join(pieces)
         if self._hash:
             self._hash.update(data)
+        self._store(data)
+        self.size += len(data)
+
+    def _store(self, data: bytes) -> None:
         if self._path is not None:
             if self._descriptor is None:
                 self._descriptor = os.open(self._path, os.O_WRONLY)
             disk.write_at(self._descriptor, data, self._offset + self.size)
-        self.size += len(data)
 
     def hexdigest(self) -> str:
         return self._hash.hexdigest() if self._hash else ""
 
-    def sync(self) -> None:
+    def sync(self) -> Piece | None:
+        """Make durable what has been written since the last time. A piece counts once the catalog names it."""
         if self._descriptor is not None:
             os.fsync(self._descriptor)
+        return None
 
     def close(self) -> None:
         if self._descriptor is not None:
@@ -76,6 +91,10 @@ class Sink:
 
 
 class Staging:
+    in_place = True
+    # How long a commit may still be at work on a sealed upload, where no lock can tell.
+    patience = timedelta()
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._hashes: dict[str, RunningHash] = {}
@@ -88,7 +107,21 @@ class Staging:
         self.path(upload_id).touch(mode=0o600, exist_ok=False)
         disk.sync_folder(self._folder)
 
-    def occupied(self, upload_id: str) -> int:
+    def sink(self, upload_id: str, offset: int, algorithm: str | None = "sha256") -> Sink:
+        return Sink(self.path(upload_id), offset, algorithm)
+
+    @contextmanager
+    def assembled(self, upload_id: str, size: int, pieces: Sequence[Piece]) -> Iterator[str]:
+        """Gives the digest of the whole upload, which is at `path` meanwhile. Hold the running hash's lock."""
+        running = self.running_hash(upload_id)
+        running.extend_to(size)
+        yield running.hexdigest()
+
+    def room_for(self, sizes: Mapping[str, int], newest: str) -> int:
+        """What these uploads have yet to take of this disk."""
+        return sum(max(size - self._occupied(upload_id), 0) for upload_id, size in sizes.items())
+
+    def _occupied(self, upload_id: str) -> int:
         """The bytes that the file takes on disk. Its missing chunks take none."""
         try:
             return self.path(upload_id).stat().st_blocks * 512
@@ -107,3 +140,6 @@ class Staging:
         for path in self._folder.iterdir():
             if path.name not in keep:
                 path.unlink()
+
+    def sweep_pieces(self, pending: Callable[[], Container[str]]) -> None:
+        """Remove those of uploads that are over. On disk there are none."""

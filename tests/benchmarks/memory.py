@@ -18,7 +18,8 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from hub.memory.files import NoteFiles, render
+from hub.memory.files import NoteFiles
+from hub.memory.format import render
 from sheaf.models import Note
 from tests.support.processes import HubProcess, until
 

@@ -1,39 +1,114 @@
-import sqlite3
-from contextlib import closing
+"""What a hub asks of its database, be that SQLite or PostgreSQL."""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
+from sqlalchemy import Integer, cast, select, text
 
-from ingest.catalog import Catalog
-from ingest.catalog.schema import facts, metadata
+from ingest.catalog import Catalog, after_commit, fact, migrations
+from ingest.catalog.postgres import Postgres
+from ingest.catalog.schema import damaged, facts, metadata
+from ingest.catalog.sqlite import Sqlite
 from sheaf import SheafError
 
+pytestmark = pytest.mark.stores("embedded", "postgres")
 
-def test_the_migrations_produce_the_schema(tmp_path):
-    with closing(Catalog(tmp_path / "catalog")) as catalog, catalog.read() as db:
+
+@pytest.fixture
+def connect(stores, tmp_path):
+    with ExitStack() as opened:
+        url = os.environ.get("SHEAF_DATABASE_URL")
+        yield lambda: opened.enter_context(closing(Postgres(url) if url else Sqlite(tmp_path / "catalog")))
+
+
+@pytest.fixture
+def catalog(connect):
+    return Catalog(connect())
+
+
+def test_the_migrations_produce_the_schema(catalog):
+    with catalog.read() as db:
         assert compare_metadata(MigrationContext.configure(db), metadata) == []
 
 
-def test_commits_are_synced(tmp_path):
-    with closing(Catalog(tmp_path / "catalog")) as catalog, catalog.read() as db:
-        assert [db.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")] == ["wal", 2]
+def test_the_first_format_is_migrated(connect):
+    with connect().writing() as db:
+        config = Config(attributes={"connection": db})
+        config.set_main_option("script_location", migrations.__path__[0])
+        command.upgrade(config, "0001")
+        db.execute(text("INSERT INTO damaged (sha256, inode) VALUES ('ab', '17')"))
+        db.commit()
+    with pytest.raises(SheafError, match="older Sheaf"):
+        Catalog(connect(), may_migrate=False)
+    with Catalog(connect()).read() as db:
+        assert db.execute(select(damaged)).all() == [("ab", "17")]
 
 
-def test_a_transaction_that_fails_changes_nothing(tmp_path):
-    with closing(Catalog(tmp_path / "catalog")) as catalog:
-        with pytest.raises(ZeroDivisionError), catalog.write() as db:
-            db.execute(facts.insert().values(name="half", value="done"))
-            raise ZeroDivisionError
-        assert catalog.secret("half") != "done"
+def test_commits_are_synced(connect, stores, monkeypatch):
+    monkeypatch.setenv("PGOPTIONS", "-c synchronous_commit=off")
+    asked = {"SHOW synchronous_commit": "on"} if stores == "postgres" else {"PRAGMA synchronous": 2}
+    with Catalog(connect()).write() as db:
+        assert {question: db.exec_driver_sql(question).scalar() for question in asked} == asked
 
 
-def test_a_newer_format_is_refused_and_left_alone(tmp_path):
-    path = tmp_path / "catalog"
-    Catalog(path).close()
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE alembic_version SET version_num = '9999'")
-    before = path.read_bytes()
+def test_a_transaction_that_fails_changes_nothing_and_tells_no_one(catalog):
+    told = []
+    with pytest.raises(ZeroDivisionError), catalog.write() as db:
+        db.execute(facts.insert().values(name="half", value="done"))
+        after_commit(db, lambda: told.append("done"))
+        raise ZeroDivisionError
+    assert catalog.secret("half") != "done" and not told
+
+
+def test_a_reader_keeps_its_snapshot_and_the_next_sees_the_commit(catalog):
+    with catalog.read() as db:
+        assert fact(db, "new") is None
+        value = catalog.secret("new")
+        assert fact(db, "new") is None
+    with catalog.read() as db:
+        assert fact(db, "new") == value
+
+
+def test_writers_take_turns_even_from_a_common_start(connect):
+    def count_up(database):
+        start.wait()
+        catalog = Catalog(database)
+        for _ in range(25):
+            with catalog.write() as db:
+                last = db.scalar(select(cast(facts.c.value, Integer)).order_by(facts.c.name.desc()).limit(1)) or 0
+                db.execute(facts.insert().values(name=f"{last + 1:03}", value=str(last + 1)))
+
+    start = threading.Barrier(4)
+    if not os.environ.get("SHEAF_DATABASE_URL"):
+        # Only one hub ever makes a SQLite catalog.
+        Catalog(connect())
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(count_up, [connect() for _ in range(4)]))
+    with Catalog(connect()).read() as db:
+        assert fact(db, "100") == "100"
+
+
+def test_text_sorts_by_code_point_and_a_nul_is_no_error(catalog):
+    names = ["b", "B", "a/b", "a0", "é", "z", "a\0"]
+    with catalog.write() as db:
+        db.execute(facts.insert(), [{"name": name, "value": name[:1] + str(len(name))} for name in names])
+        assert fact(db, "a\0") == "a2"
+        assert db.scalars(select(facts.c.name).where(facts.c.name != "a\0").order_by("name")).all() == sorted(
+            names[:-1]
+        )
+
+
+def test_a_newer_format_is_refused_and_left_alone(connect):
+    with Catalog(connect()).write() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(SheafError, match=r"format 9999.*Upgrade Sheaf"):
-        Catalog(path)
-    assert path.read_bytes() == before
+        Catalog(connect())
+    with connect().reading() as db:
+        assert db.scalar(text("SELECT version_num FROM alembic_version")) == "9999"

@@ -5,25 +5,12 @@ import pytest
 
 from tests.support.hubs import eventually
 from tests.support.processes import is_alive
+from tests.support.scripts import reached, script
 
 
 @pytest.fixture
 async def hub(start_hub):
     return await start_hub(workers=1, scripted=True)
-
-
-def script(*lines):
-    return "\n".join(lines) + "\n"
-
-
-async def reached(marker):
-    """The process that is waiting for the marker."""
-
-    async def pid():
-        file = marker.with_name(f"{marker.name}.pid")
-        return file.exists() and file.read_text()
-
-    return psutil.Process(int(await eventually(pid)))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import json
 import uuid
-from contextlib import closing
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -14,8 +14,8 @@ from hub.operations.check import Check
 from hub.server import listening
 from hub.settings import Settings
 from hub.state import State
+from hub.stores import open_stores
 from hub.wiring import open_hub
-from ingest.catalog import Catalog
 from sheaf import Client
 
 
@@ -32,9 +32,8 @@ async def eventually(condition, seconds=60):
 
 def findings(folder, deep=True):
     """What `sheaf check` would name."""
-    state = State(folder)
-    with closing(Catalog(state.catalog)) as catalog:
-        return [(found.problem, found.kind, found.name) for found in Check(state, catalog, deep).run()]
+    with open_stores(Settings(), State(folder)) as stores:
+        return [(found.problem, found.kind, found.name) for found in Check(stores, deep).run()]
 
 
 def files_holding(folder, word):
@@ -171,7 +170,7 @@ class TestHub:
             running, self._running = self._running, None
             running.result()
         self.anonymous = Agent(self, None)
-        await eventually(self._is_ready)
+        await eventually(self.is_ready)
         if self.operator is None:
             self.operator = Agent(self, (self.state / "operator.token").read_text().strip())
             self.alpha, self.beta, self.gamma = [
@@ -202,7 +201,7 @@ class TestHub:
     def note_files(self):
         return sorted(path.stem for path in (self.state / "notes").rglob("*") if path.is_file())
 
-    async def _is_ready(self):
+    async def is_ready(self):
         return (await self.anonymous.send("GET", "/readyz")).status == 200
 
     async def _run(self, started):
@@ -215,3 +214,20 @@ class TestHub:
             async with listening(self.parts) as self.url:
                 started.set_result(None)
                 await self._stop.wait()
+
+
+@asynccontextmanager
+async def hearing(agent):
+    """Gives a function that returns the agent's next events, up to the first of a type."""
+
+    async def until(kind):
+        events = []
+        while not events or events[-1]["type"] != kind:
+            line = await asyncio.wait_for(response.content.readline(), 60)
+            assert line, f"the stream ended after {events}"
+            events += [json.loads(line.removeprefix(b"data: "))] if line.startswith(b"data: ") else []
+        return events
+
+    async with agent.request("GET", "/v1/events") as response:
+        until.response = response
+        yield until

@@ -1,5 +1,7 @@
 """The real `sheaf` command, in processes of its own."""
 
+import os
+import socket
 import subprocess
 import sys
 import time
@@ -34,7 +36,7 @@ def is_alive(process):
 
 class HubProcess:
     def __init__(self, state):
-        self.state, self.log, self.process = state, state.with_name("hub.log"), None
+        self.state, self.log, self.process = state, state.with_suffix(".log"), None
 
     def start(self, *arguments, program=(SHEAF,), **options):
         address = self.state / "hub.url"
@@ -55,3 +57,25 @@ class HubProcess:
             self.process.kill() if kill else self.process.terminate()
             return self.process.wait(60)
         return None
+
+
+class WorkerProcess:
+    """`sheaf worker` with one slot. With `scripted`, it runs the readers of `scripted_child`."""
+
+    def __init__(self, state, broker_url, scripted=False, **environment):
+        self.state, self.log = state, state.with_suffix(".log")
+        program = [sys.executable, "-m", "tests.support.scripted_worker"] if scripted else [SHEAF]
+        # Nothing but the broker: no database, no bucket and no token.
+        own = {"PATH": os.environ["PATH"], "SHEAF_BROKER_URL": broker_url, "SHEAF_STATE": str(state), **environment}
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [*program, "worker", "--workers", "1"], env=own, cwd=Path(__file__).parents[2], stdout=log, stderr=log
+            )
+        self.name = f"{socket.gethostname()}:{self.process.pid}"
+
+    def family(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def stop(self, kill=False):
+        self.process.kill() if kill else self.process.terminate()
+        return self.process.wait(60)

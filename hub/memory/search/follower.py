@@ -6,15 +6,16 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from hub.memory.files import NoteFiles
-from hub.memory.gate import live_entries, open_entry
+from hub.memory.gate import live_entries, may_read_note, open_entry
 from hub.memory.search.documents import Document, documents_of
+from ingest.access import Principal
 from ingest.artifacts import named_readers
 from ingest.catalog import Catalog
 from ingest.catalog.changes import ChangeLog
-from ingest.catalog.schema import changes, jobs
+from ingest.catalog.schema import changes, jobs, notes
 from ingest.threads import offload, persist, wait_at_most
 
 # A commit costs the same for one note as for many, so those that are written in a burst share one.
@@ -40,7 +41,10 @@ class Index(Protocol):
 
 
 class Follower:
-    def __init__(self, catalog: Catalog, files: NoteFiles, log: ChangeLog, index: Index) -> None:
+    def __init__(
+        self, catalog: Catalog, files: NoteFiles, log: ChangeLog, index: Index, has_peers: bool = False
+    ) -> None:
+        self._has_peers = has_peers
         # False until the index has held everything once, and again while a lost one is rebuilt.
         self.caught_up = False
         self._catalog = catalog
@@ -64,6 +68,13 @@ class Follower:
         """The changes that the index has yet to take in."""
         cursor, ahead = self._position
         return (changes.c.seq > cursor) & changes.c.seq.not_in(ahead) if ahead else changes.c.seq > cursor
+
+    def awaited_by(self, principal: Principal) -> ColumnElement[bool]:
+        """The changes that a search must not miss. A hub indexes derived text before its job ends, but only its own."""
+        authored = changes.c.artifact_id.is_(None)
+        if not self._has_peers:
+            return authored
+        return authored | exists().where(notes.c.id == changes.c.note_id, may_read_note(principal))
 
     def catch_up(self, *which: ColumnElement[bool]) -> None:
         """Take in these changes now, before any others. Those that are made meanwhile are not waited for."""

@@ -74,7 +74,7 @@ class Search:
         cursor = _CURSOR.fullmatch(query.cursor or "h0")
         if cursor is None:
             raise bad_cursor()
-        behind = self._catch_up() if self._follower.caught_up else []
+        behind = self._catch_up(principal) if self._follower.caught_up else []
         if not self._follower.caught_up:
             raise SheafError(ErrorCode.UNAVAILABLE, "The search index is being built. Try again in a moment.")
         # Hits are counted after the gate, so a cursor tells nothing of those that were refused.
@@ -96,10 +96,10 @@ class Search:
             degraded=behind + degraded,
         )
 
-    def _catch_up(self) -> list[str]:
+    def _catch_up(self, principal: Principal) -> list[str]:
         """A note is findable once it is acknowledged. It is the search that waits for that, and not the write."""
         try:
-            self._follower.catch_up(changes.c.artifact_id.is_(None))
+            self._follower.catch_up(self._follower.awaited_by(principal))
         except (OSError, ValueError):
             log.warning("Searching without the newest notes.", exc_info=True)
             return ["The newest notes are not searched, since the index cannot be written. The disk may be full."]

@@ -12,7 +12,7 @@ from hub.wiring import Hub
 from ingest.access import PRIVATE, Principal
 from ingest.threads import offload
 from ingest.uploads.intake import in_one_piece
-from ingest.uploads.ledger import Landing
+from ingest.uploads.landing import Landing
 from sheaf.models import (
     ArtifactFields,
     ChunkReceipt,

@@ -21,6 +21,8 @@ def migrate(db: Connection, allowed: bool) -> None:
             f"The catalog has format {found}, and this Sheaf reads formats up to {FORMAT}. "
             "Upgrade Sheaf. Nothing was changed.",
         )
+    if not allowed and found is None:
+        raise SheafError(ErrorCode.NOT_FOUND, "No hub has used this database. Check SHEAF_DATABASE_URL.")
     if not allowed:
         raise SheafError(ErrorCode.STATE_CONFLICT, "An older Sheaf is running on this catalog. Restart it first.")
     # Imported here because it is slow to load, and most starts have nothing to migrate.

@@ -17,7 +17,7 @@ from tests.support.processes import sheaf
 async def archive(idle_hub, tmp_path):
     await idle_hub.alpha.upload("A memo.")
     await idle_hub.alpha.note()
-    back_up(idle_hub.parts.state, idle_hub.parts.catalog, tmp_path / "backup.tar")
+    back_up(idle_hub.parts.stores, tmp_path / "backup.tar")
     return tmp_path / "backup.tar"
 
 

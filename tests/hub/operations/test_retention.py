@@ -3,7 +3,6 @@ import json
 import os
 
 from hub.operations.retention import SCHEDULE
-from hub.state import State
 from ingest.blobs import Blobs
 from sheaf.models import GcRequest
 from tests.support.hubs import eventually, files_holding, findings, sha256
@@ -119,7 +118,7 @@ async def test_a_note_is_kept_until_each_recipient_has_acknowledged_it(idle_hub)
 
 async def test_a_backup_puts_the_removal_of_blobs_off(idle_hub):
     await trashed(idle_hub.alpha, (await idle_hub.alpha.upload("A memo."))["artifactId"])
-    with State(idle_hub.state).blobs_pin.holding():
+    with idle_hub.parts.stores.blobs_pin.holding():
         assert (await gc(idle_hub, olderThanDays=0))["blobs"] == []
     assert findings(idle_hub.state) == []
     await idle_hub.restart()

@@ -1,0 +1,131 @@
+"""Where a hub keeps things: in its state folder, or in PostgreSQL and S3. A catalog and a store belong together."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, select
+
+from hub.extras import require_extra
+from hub.memory.files import DiskNotes, NoteFiles
+from hub.settings import Settings
+from hub.state import State
+from ingest import disk
+from ingest.blobs import Blobs, BucketBlobs, DiskBlobs
+from ingest.catalog import Catalog, fact
+from ingest.catalog.schema import artifacts, facts, notes
+from ingest.pins import FilePin, Pin
+from ingest.uploads.staging import Staging
+from sheaf.errors import ErrorCode, SheafError
+from workers.cache import BlobCache
+
+if TYPE_CHECKING:
+    from ingest.bucket import Bucket
+    from ingest.catalog.postgres import Postgres
+
+# Where the two can be told apart, the store has a file with the catalog's id, and the catalog has this fact.
+PAIRED = "paired"
+
+
+def open_bucket(settings: Settings) -> "Bucket | None":
+    if settings.storage_url is None:
+        return None
+    require_extra("s3", "SHEAF_STORAGE_URL")
+    from ingest.bucket import Bucket
+
+    return Bucket(settings.storage_url)
+
+
+def open_postgres(settings: Settings) -> "Postgres | None":
+    if settings.database_url is None:
+        return None
+    require_extra("postgres", "SHEAF_DATABASE_URL")
+    from ingest.catalog.postgres import Postgres
+
+    return Postgres(settings.database_url.get_secret_value())
+
+
+class Marker:
+    """The file in a store that says whose it is."""
+
+    def __init__(self, state: State, bucket: "Bucket | None") -> None:
+        self._path = state.marker
+        self._bucket = bucket
+
+    def read(self) -> str | None:
+        try:
+            found = self._bucket.get(self._path.name, 1000) if self._bucket else self._path.read_bytes()
+        except FileNotFoundError:
+            return None
+        return (found or b"").decode(errors="replace")
+
+    def write(self, owner: str) -> None:
+        if self._bucket:
+            self._bucket.put(self._path.name, owner.encode())
+        else:
+            disk.write_file(self._path, owner.encode())
+
+
+def _mismatch(cause: str) -> SheafError:
+    remedy = "Check --state, SHEAF_DATABASE_URL and SHEAF_STORAGE_URL. To move a hub, use `sheaf backup` and `restore`."
+    return SheafError(ErrorCode.STATE_CONFLICT, f"{cause} {remedy}")
+
+
+class Stores:
+    def __init__(self, state: State, catalog: Catalog, postgres: "Postgres | None", bucket: "Bucket | None") -> None:
+        self.state = state
+        self.catalog = catalog
+        self.postgres = postgres
+        self.bucket = bucket
+        # Only with both can a second hub reach all that the first has.
+        self.shared = bool(postgres and bucket)
+        self.cache = BlobCache(state.scratch / "blobs")
+        self.blobs: Blobs
+        self.files: NoteFiles
+        if bucket:
+            from hub.memory.bucket_notes import BucketNotes
+            from ingest.uploads.pieces import BucketStaging
+
+            self.blobs, self.files = BucketBlobs(bucket, self.cache), BucketNotes(bucket)
+            self.staging: Staging = BucketStaging(state.staging, bucket)
+        else:
+            self.blobs, self.files = DiskBlobs(state.blobs), DiskNotes(state.notes)
+            self.staging = Staging(state.staging)
+        self.notes_pin: Pin = postgres.notes_pin if postgres else FilePin(state.notes_lock)
+        self.blobs_pin: Pin = postgres.blobs_pin if postgres else FilePin(state.blobs_lock)
+        self._marker = Marker(state, bucket)
+
+    def pair(self) -> None:
+        """To a catalog, the blobs of another are orphans and its own are lost. So a wrong setting is refused."""
+        identity = self.catalog.secret("id") if self.postgres or self.bucket else None
+        with self.catalog.read() as db:
+            if fact(db, PAIRED) is None and self._marker.read() is None and identity is None:
+                return
+            if fact(db, PAIRED) and self._marker.read() == fact(db, "id"):
+                return
+        with self.catalog.write() as db:
+            owner = self._marker.read()
+            if owner is None:
+                self._require_both_new(db)
+                self._marker.write(identity or "")
+            elif owner != identity:
+                raise _mismatch("These blobs and notes are those of another catalog, or of an unfinished restore.")
+            if fact(db, PAIRED) is None:
+                db.execute(facts.insert(), {"name": PAIRED, "value": "yes"})
+
+    def _require_both_new(self, db: Connection) -> None:
+        if fact(db, PAIRED) or any(db.scalar(select(table.c.id).limit(1)) for table in (artifacts, notes)):
+            raise _mismatch("This catalog's blobs and notes are elsewhere. Several hubs need both PostgreSQL and S3.")
+        if next(self.blobs.names(), None) or (self.postgres and self.state.has_catalog):
+            raise _mismatch("The catalog is new, but the store or the state folder has been used with another.")
+
+
+@contextmanager
+def open_stores(settings: Settings, state: State, may_migrate: bool = True) -> Iterator[Stores]:
+    postgres, bucket = open_postgres(settings), open_bucket(settings)
+    if postgres is None:
+        state.prepare_catalog()
+    with closing(Catalog(postgres or state.catalog, may_migrate)) as catalog:
+        stores = Stores(state, catalog, postgres, bucket)
+        stores.pair()
+        yield stores

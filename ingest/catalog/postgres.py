@@ -1,0 +1,105 @@
+"""The catalog in PostgreSQL, for any number of hubs. Needs the extra `postgres`.
+
+Writers take one lock, as in SQLite. So no two hubs claim one unit, the last two units of a job cannot each see the
+other as left, and the rows of the change log become visible in the order of their numbers. Readers never wait.
+"""
+
+import errno
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+
+import psycopg
+from sqlalchemy import Connection, Engine, NullPool, create_engine, exc
+
+from ingest.outage import outage
+
+# Advisory locks, in a range that is Sheaf's own.
+_WRITER, _NOTES_PIN, _BLOBS_PIN = range(0x5EAF_0001, 0x5EAF_0004)
+# A hub that is cut off while it has the lock loses it, and no server's default can make a commit less than durable.
+_BEGIN_WRITING = f"""
+    SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
+           CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END,
+           pg_advisory_xact_lock({_WRITER})
+"""
+_READERS = 16
+
+
+def connection_string(url: str) -> str:
+    """With time limits, unless the URL gives its own, so that a silent server is noticed."""
+    limits: dict[str, str | int | None]
+    limits = {"connect_timeout": 5, "tcp_user_timeout": 30_000, "keepalives_idle": 15, "application_name": "sheaf"}
+    try:
+        return psycopg.conninfo.make_conninfo("", **(limits | psycopg.conninfo.conninfo_to_dict(url)))
+    except psycopg.ProgrammingError:
+        # Its own words would quote the URL, and so the password.
+        raise ValueError("SHEAF_DATABASE_URL is not a URL that PostgreSQL understands.") from None
+
+
+@contextmanager
+def _connected(engine: Engine) -> Iterator[Connection]:
+    try:
+        with engine.connect() as db:
+            yield db
+    except exc.TimeoutError:
+        raise outage("database", "every connection stayed busy") from None
+    except exc.DBAPIError as error:
+        if isinstance(error.orig, psycopg.errors.DiskFull):
+            raise OSError(errno.ENOSPC, "The catalog could not be written") from error
+        if error.connection_invalidated or isinstance(error, exc.OperationalError):
+            raise outage("database", str(error.orig)) from error
+        raise
+
+
+class Postgres:
+    def __init__(self, url: str) -> None:
+        connect = partial(psycopg.connect, connection_string(url), client_encoding="utf8")
+        engine = partial(create_engine, "postgresql+psycopg://", creator=connect, hide_parameters=True)
+        self._readers = engine(
+            isolation_level="REPEATABLE READ", pool_size=_READERS, max_overflow=0, pool_use_lifo=True
+        )
+        # Each statement has a new snapshot, and so sees what was committed while it waited for the lock.
+        self._writer = engine(isolation_level="READ COMMITTED", pool_size=1, max_overflow=0, pool_pre_ping=True)
+        sessions = engine(isolation_level="AUTOCOMMIT", poolclass=NullPool)
+        self.notes_pin, self.blobs_pin = SessionPin(sessions, _NOTES_PIN), SessionPin(sessions, _BLOBS_PIN)
+
+    def close(self) -> None:
+        self._readers.dispose()
+        self._writer.dispose()
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        return _connected(self._readers)
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with _connected(self._writer) as db:
+            db.exec_driver_sql(_BEGIN_WRITING)
+            yield db
+
+    def scrub(self) -> None:
+        """Deleted rows are the server's to vacuum."""
+
+    def damage(self, deep: bool) -> str | None:
+        """The server checks its own pages as it reads them."""
+        return None
+
+
+class SessionPin:
+    """A `Pin` between machines. It lasts as long as a connection of its own."""
+
+    def __init__(self, sessions: Engine, key: int) -> None:
+        self._sessions = sessions
+        self._key = key
+
+    def holding(self) -> AbstractContextManager[bool]:
+        return self._locked("pg_advisory_lock_shared")
+
+    def removing(self, wait: bool = True) -> AbstractContextManager[bool]:
+        return self._locked("pg_advisory_lock" if wait else "pg_try_advisory_lock")
+
+    @contextmanager
+    def _locked(self, function: str) -> Iterator[bool]:
+        with _connected(self._sessions) as db:
+            yield db.exec_driver_sql(f"SELECT {function}({self._key})").scalar() is not False
+            # Closing the connection would let go too, but not at once.
+            db.exec_driver_sql("SELECT pg_advisory_unlock_all()")

@@ -1,0 +1,105 @@
+"""One process of a worker: it takes a unit up, fetches the blob, has its sandbox read it, and reports."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator
+from functools import partial
+from pathlib import Path
+
+from sheaf._connection import Connection, json_payload
+from sheaf.errors import ErrorCode, SheafError
+from workers.cache import BlobCache
+from workers.document import Bounds
+from workers.fleet.broker import Consignment
+from workers.orders import refused, report
+from workers.pool import Pool
+from workers.protocol import Outcome
+from workers.sandbox import Sandbox
+
+log = logging.getLogger(__name__)
+
+_RENEW_SECONDS = 4
+# After this long the lease is over anyway.
+_PATIENCE = 20
+
+
+class _Lease:
+    """The hub, as one unit's token shows it."""
+
+    def __init__(self, hub: Connection, token: str) -> None:
+        self._hub = hub
+        self._headers = {"Authorization": f"Bearer {token}"}
+
+    async def renew(self) -> None:
+        async with self._hub.open("PUT", "/v1/unit/lease", headers=self._headers):
+            pass
+
+    async def keep(self) -> None:
+        """Returns once the unit is no longer wanted: its job has ended, or it has gone to another worker."""
+        while True:
+            await asyncio.sleep(_RENEW_SECONDS)
+            try:
+                await self._hub.retry(self.renew)
+            except SheafError:
+                return
+
+    async def blocks(self) -> AsyncGenerator[bytes, None]:
+        async with self._hub.open("GET", "/v1/unit/blob", headers=self._headers) as response:
+            async for block in response.content.iter_chunked(1 << 20):
+                yield block
+
+    async def deliver(self, outcome: Outcome) -> None:
+        async def attempt() -> None:
+            async with self._hub.open("PUT", "/v1/unit/result", json_payload(encoded), headers=self._headers):
+                pass
+
+        encoded = report(outcome)
+        await self._hub.retry(attempt)
+
+
+class Slot:
+    def __init__(self, pool: Pool, cache: BlobCache, scratch: Path, private: Path | None, module: str) -> None:
+        self._pool = pool
+        self._cache = cache
+        self._make_sandbox = partial(Sandbox, scratch, private=private, module=module)
+        self._bounds = Bounds()
+        self._sandbox = self._make_sandbox(self._bounds)
+        self._hubs: dict[str, Connection] = {}
+
+    async def warm_up(self) -> None:
+        await self._sandbox.start(self._pool.tools)
+
+    async def serve(self, consignment: Consignment) -> None:
+        """A unit that is dropped here is not lost. Its lease runs out, and the hub queues it again."""
+        url = consignment.hub
+        hub = self._hubs.setdefault(url, Connection(lambda: (url, ""), _PATIENCE))
+        lease = _Lease(hub, consignment.token)
+        try:
+            await lease.renew()
+            reading, keeping = (
+                asyncio.create_task(self._read(consignment, hub, lease)),
+                asyncio.create_task(lease.keep()),
+            )
+            await asyncio.wait([reading, keeping], return_when=asyncio.FIRST_COMPLETED)
+            reading.cancel()
+            keeping.cancel()
+            await asyncio.wait([reading, keeping])
+            if not reading.cancelled():
+                reading.result()
+        except SheafError as error:
+            if error.code != ErrorCode.AUTH_REQUIRED:
+                log.warning("A unit was dropped. %s The hub sends SHEAF_PUBLIC_URL as its address.", error.message)
+
+    async def _read(self, consignment: Consignment, hub: Connection, lease: _Lease) -> None:
+        order = consignment.order
+        if order.bounds != self._bounds:
+            await self._sandbox.stop()
+            self._bounds, self._sandbox = order.bounds, self._make_sandbox(order.bounds)
+        await self.warm_up()
+        try:
+            path = await hub.retry(lambda: self._cache.get(order.sha256, lease.blocks))
+        except SheafError as error:
+            if error.code != ErrorCode.BLOB_DAMAGED:
+                raise
+            return await lease.deliver(refused(error.message))
+        return await lease.deliver(await self._sandbox.run(order.assignment(path, self._pool)))
