@@ -12,14 +12,18 @@ from typing import BinaryIO
 from workers.confinement import Confinement, confine
 from workers.document import Bounds, Fault, Kind, Reading, Unreadable
 from workers.protocol import (
+    REQUEST,
     Assignment,
     Broke,
+    Drawn,
     Finished,
     Message,
+    NoSuchPage,
     Opened,
     PageRead,
     Ready,
     Refused,
+    Sketch,
     bounded,
     bounded_outline,
 )
@@ -38,7 +42,7 @@ class _Desk:
         self._key: tuple[Path, int, Kind, Bounds] | None = None
         self._document: Document | None = None
 
-    def open(self, work: Assignment) -> Document:
+    def open(self, work: Assignment | Sketch) -> Document:
         try:
             # The inode tells a blob that has been healed from the damaged one.
             key = (work.path, work.path.stat().st_ino, work.kind, work.bounds)
@@ -84,6 +88,17 @@ def _carry_out(work: Assignment, desk: _Desk) -> Iterator[Message]:
     yield Finished()
 
 
+def _draw(sketch: Sketch, desk: _Desk) -> tuple[Message, bytes]:
+    try:
+        document = desk.open(sketch)
+        if not 1 <= sketch.page <= document.outline.page_count:
+            return NoSuchPage(), b""
+        picture = document.draw(sketch)
+    except Unreadable as error:
+        return Refused(fault=error.fault, reason=error.message), b""
+    return Drawn(size=len(picture.png), marks=picture.marks), picture.png
+
+
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     """Parsers print, and what they print may quote a document. It must reach neither the protocol nor the log."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -98,15 +113,18 @@ def main(opener: Opener = open_document) -> None:
     requests, replies = _take_standard_streams()
     desk = _Desk(opener)
 
-    def send(message: Message) -> None:
-        replies.write(message.model_dump_json().encode() + b"\n")
+    def send(message: Message, attachment: bytes = b"") -> None:
+        replies.writelines([message.model_dump_json().encode(), b"\n", attachment])
         replies.flush()
 
     send(Ready.model_validate({"confined": confined}))
     try:
         for line in requests:
-            for message in _carry_out(Assignment.model_validate_json(line), desk):
-                send(message)
+            if isinstance(request := REQUEST.validate_json(line), Sketch):
+                send(*_draw(request, desk))
+            else:
+                for message in _carry_out(request, desk):
+                    send(message)
             # An open file keeps its room on the disk, even once it is erased.
             if not select.select([requests], [], [], _KEEP_OPEN_SECONDS)[0]:
                 desk.clear()

@@ -30,6 +30,7 @@ class Walls(BaseModel):
 class Confinement(BaseModel):
     lifeline: int
     memory_bytes: int
+    niceness: int
     walls: Walls | None
 
 
@@ -40,8 +41,7 @@ def confine(how: Confinement) -> list[str]:
     resource.setrlimit(resource.RLIMIT_DATA, (how.memory_bytes, how.memory_bytes))
     # A core file would hold the document.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # Searches go before bulk reading.
-    os.nice(10)
+    os.nice(how.niceness)
     return _wall_in(how.walls) if how.walls and sys.platform == "linux" else []
 
 

@@ -1,5 +1,6 @@
 """What passes between a sandboxed process and its parent: one line of validated JSON for each message."""
 
+import struct
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,11 +12,15 @@ from workers.document import Bounds, Fault, Kind, OcrSetup, Outline, PageWarning
 _LONGEST_NAME = 256
 # A note fences a page with a longer run of backticks than the page holds, twice, and must still fit its size limit.
 _UNFENCEABLE = "`" * 20_000
+# A page of A4 at the greatest width fits. A longer one comes out narrower than was asked.
+PICTURE_PIXELS, PICTURE_SIDE = 9_000_000, 16_000
+_PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"\0\0\0\0IEND\xaeB`\x82"
 
 
 class Assignment(BaseModel):
     """A unit of work. `last` may lie past the end of the document."""
 
+    request: Literal["read"] = "read"
     path: Path
     kind: Kind
     first: int
@@ -26,6 +31,26 @@ class Assignment(BaseModel):
     bounds: Bounds
     # No further page is begun after this long, so that other documents get their turn.
     seconds: float = 1.5
+
+
+class Sketch(BaseModel):
+    """Asks for the picture of one page."""
+
+    request: Literal["draw"] = "draw"
+    path: Path
+    kind: Kind
+    page: int
+    width: int = Field(ge=64, le=2400)
+    # What to mark, spelt as in the page's text.
+    words: list[str] = Field(default_factory=list)
+    # Without this, a scan is neither marked nor turned.
+    ocr: OcrSetup | None = None
+    # The page's text was read with `Assignment.force_ocr`.
+    force_ocr: bool = False
+    bounds: Bounds
+
+
+REQUEST: TypeAdapter[Assignment | Sketch] = TypeAdapter(Annotated[Assignment | Sketch, Field(discriminator="request")])
 
 
 class Ready(BaseModel):
@@ -47,8 +72,20 @@ class Finished(BaseModel):
     message: Literal["finished"] = "finished"
 
 
+class Drawn(BaseModel):
+    """The PNG follows this line, as `size` bytes."""
+
+    message: Literal["drawn"] = "drawn"
+    size: int = Field(gt=0, le=4 * PICTURE_PIXELS)
+    marks: int = Field(ge=0)
+
+
+class NoSuchPage(BaseModel):
+    message: Literal["no page"] = "no page"
+
+
 class Refused(BaseModel):
-    """The document cannot be opened, and trying again will not help."""
+    """The document cannot be opened or its page drawn, and trying again will not help."""
 
     message: Literal["refused"] = "refused"
     fault: Fault
@@ -63,7 +100,7 @@ class Broke(BaseModel):
     where: str = Field(max_length=300)
 
 
-Message = Ready | Opened | PageRead | Finished | Refused | Broke
+Message = Ready | Opened | PageRead | Finished | Drawn | NoSuchPage | Refused | Broke
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="message")])
 
 
@@ -76,6 +113,21 @@ class Outcome:
     refusal: Refused | None = None
     # What ended the process while it was on the next page, or while it opened the document.
     crash: Fault | None = None
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    marks: int
+
+
+def is_bounded_png(data: bytes) -> bool:
+    """Whether these bytes begin and end as a PNG does, and state a size that is safe to show."""
+    if not (data.startswith(_PNG_START) and data.endswith(_PNG_END)):
+        return False
+    width, height = struct.unpack_from(">II", data, len(_PNG_START))
+    # Each side may have been rounded up.
+    return all(0 < side <= PICTURE_SIDE for side in (width, height)) and (width - 1) * (height - 1) <= PICTURE_PIXELS
 
 
 def _clip(text: str, size: int) -> str:

@@ -6,25 +6,30 @@ import os
 import shutil
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from workers.confinement import Confinement, Walls
-from workers.document import Bounds, Fault
+from workers.document import Bounds, Fault, Unreadable
 from workers.protocol import (
     MESSAGE,
     Assignment,
     Broke,
+    Drawn,
     Finished,
     Message,
+    NoSuchPage,
     Opened,
     Outcome,
     PageRead,
+    Picture,
     Ready,
     Refused,
+    Sketch,
     bounded,
     bounded_outline,
+    is_bounded_png,
 )
 
 log = logging.getLogger(__name__)
@@ -32,10 +37,20 @@ log = logging.getLogger(__name__)
 _START_SECONDS = 60
 # What finds programs and libraries. Nothing else of the hub's environment is passed on, as it may hold secrets.
 _INHERITED = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_NOT_DRAWN = {
+    Fault.TIMEOUT: "Drawing the page took too long. Ask without words to mark, or download the file.",
+    Fault.MEMORY_LIMIT: "Drawing the page took too much memory. Ask for a smaller width, or download the file.",
+}
+_CRASHED = "The page could not be drawn. Try again, or download the file."
 
 
 class _OutOfTurn(ValueError):
     pass
+
+
+class _Crashed(Exception):
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
 
 
 class Sandbox:
@@ -48,8 +63,12 @@ class Sandbox:
         private: Path | None,
         module: str = "workers.child",
         recycle_after: int = 500,
+        niceness: int = 10,
     ) -> None:
-        """`private` is a folder that the process must not read. With None, it is not walled in at all."""
+        """`private` is a folder that the process must not read. With None, it is not walled in at all.
+
+        The default `niceness` lets searches go before bulk reading.
+        """
         self.confined: list[str] = []
         self.busy = False
         self._private = private
@@ -58,6 +77,7 @@ class Sandbox:
         self._bounds = bounds
         self._module = module
         self._recycle_after = recycle_after
+        self._niceness = niceness
         self._process: asyncio.subprocess.Process | None = None
         self._lifeline: int | None = None
         self.assignments = 0
@@ -77,7 +97,9 @@ class Sandbox:
             readable=[self._sources, *tools], writable=self._temporary, private=self._private
         )
         watched, self._lifeline = os.pipe()
-        confinement = Confinement(lifeline=watched, memory_bytes=self._bounds.memory_bytes, walls=walls)
+        confinement = Confinement(
+            lifeline=watched, memory_bytes=self._bounds.memory_bytes, niceness=self._niceness, walls=walls
+        )
         try:
             # -P keeps the working folder off the path, where a user's own `workers.py` would shadow ours.
             self._process = await asyncio.create_subprocess_exec(
@@ -102,27 +124,26 @@ class Sandbox:
 
     async def run(self, work: Assignment) -> Outcome:
         """Cancelling this ends the process, and so the work."""
-        outcome, shown = Outcome(), self._sources / work.path.name
-        # The process can read this one blob, by a link in a folder that it cannot write to. It reports a missing one.
-        with suppress(FileNotFoundError, FileExistsError):
-            await asyncio.to_thread(shown.hardlink_to, work.path)
-        self.assignments += 1
-        self.busy = True
+        outcome = Outcome()
         try:
-            await self._converse(work.model_copy(update={"path": shown}), outcome)
-        except TimeoutError:
-            outcome.crash = Fault.TIMEOUT
-        except (EOFError, ValueError, ConnectionError):
-            outcome.crash = Fault.WORKER_CRASHED
-        except asyncio.CancelledError:
-            await self.stop()
-            raise
-        finally:
-            self.busy = False
-        await asyncio.to_thread(shown.unlink, missing_ok=True)
-        if outcome.crash:
-            await self.stop()
+            async with self._asking(work):
+                await self._converse(work, outcome)
+        except _Crashed as crash:
+            outcome.crash = crash.fault
         return outcome
+
+    async def draw(self, sketch: Sketch) -> Picture:
+        """Raises `Unreadable`, or `IndexError` if there is no such page. Cancelling this ends the process."""
+        try:
+            async with self._asking(sketch):
+                answer = await self._await_picture(sketch)
+        except _Crashed as crash:
+            raise Unreadable(crash.fault, _NOT_DRAWN.get(crash.fault, _CRASHED)) from None
+        if isinstance(answer, NoSuchPage):
+            raise IndexError(f"The document has no page {sketch.page}.")
+        if isinstance(answer, Refused):
+            raise Unreadable(answer.fault, answer.reason)
+        return answer
 
     async def stop(self) -> None:
         process, self._process, self.assignments = self._process, None, 0
@@ -137,10 +158,32 @@ class Sandbox:
             await process.communicate(b"")
         await asyncio.to_thread(shutil.rmtree, self._scratch, ignore_errors=True)
 
-    async def _converse(self, work: Assignment, outcome: Outcome) -> None:
+    @asynccontextmanager
+    async def _asking(self, request: Assignment | Sketch) -> AsyncIterator[None]:
+        """Send the request, for the block to take the answer. If that fails, the process is ended."""
         assert self._process and self._process.stdin, "call start() first"
-        self._process.stdin.write(work.model_dump_json().encode() + b"\n")
-        await self._process.stdin.drain()
+        stdin, shown = self._process.stdin, self._sources / request.path.name
+        self.assignments += 1
+        self.busy = True
+        try:
+            # The process can read this one blob, by a link in a folder that it cannot write to. It reports a lost one.
+            with suppress(FileNotFoundError, FileExistsError):
+                await asyncio.to_thread(shown.hardlink_to, request.path)
+            stdin.write(request.model_copy(update={"path": shown}).model_dump_json().encode() + b"\n")
+            await stdin.drain()
+            yield
+            await asyncio.to_thread(shown.unlink, missing_ok=True)
+        except BaseException as error:
+            await self.stop()
+            if isinstance(error, TimeoutError):
+                raise _Crashed(Fault.TIMEOUT) from None
+            if isinstance(error, EOFError | ValueError | ConnectionError):
+                raise _Crashed(Fault.WORKER_CRASHED) from None
+            raise
+        finally:
+            self.busy = False
+
+    async def _converse(self, work: Assignment, outcome: Outcome) -> None:
         while True:
             message = await self._receive(work.bounds.page_seconds)
             due = work.first + len(outcome.readings)
@@ -157,10 +200,24 @@ class Sandbox:
                     return
                 case Broke():
                     log.warning("A reader failed on page %d: %r", due, message.where)
-                    outcome.crash = message.fault
-                    return
+                    raise _Crashed(message.fault)
                 case _:
                     raise _OutOfTurn
+
+    async def _await_picture(self, sketch: Sketch) -> Picture | Refused | NoSuchPage:
+        assert self._process and self._process.stdout
+        match message := await self._receive(sketch.bounds.page_seconds):
+            case Drawn():
+                async with asyncio.timeout(sketch.bounds.page_seconds):
+                    png = await self._process.stdout.readexactly(message.size)
+                if is_bounded_png(png):
+                    return Picture(png, message.marks)
+            case Refused() | NoSuchPage():
+                return message
+            case Broke():
+                log.warning("A reader failed to draw page %d: %r", sketch.page, message.where)
+                raise _Crashed(message.fault)
+        raise _OutOfTurn
 
     async def _receive(self, seconds: float) -> Message:
         assert self._process and self._process.stdout

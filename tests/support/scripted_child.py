@@ -11,6 +11,7 @@ from pathlib import Path
 
 from workers.child import main
 from workers.document import Outline, Reading
+from workers.protocol import Picture
 
 
 def _once(marker):
@@ -73,6 +74,10 @@ class Script:
 
     def recognise(self, page, setup, force):
         return Reading(page=page, text=self._perform(page), method="ocr", confidence=0.9)
+
+    def draw(self, sketch):
+        """What the page says is the picture's bytes, in hexadecimal."""
+        return Picture(bytes.fromhex(self._perform(sketch.page)), marks=0)
 
     def close(self):
         pass

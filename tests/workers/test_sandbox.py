@@ -1,8 +1,14 @@
-import psutil
+import io
 
+import psutil
+import pytest
+from PIL import Image
+
+from fixtures import digital_pdf, locked_pdf
+from fixtures.scans import encode
 from tests.support.processes import is_alive
-from workers.document import Bounds, Fault, Kind
-from workers.protocol import Assignment
+from workers.document import Bounds, Fault, Kind, Unreadable
+from workers.protocol import Assignment, Sketch
 from workers.sandbox import Sandbox
 
 
@@ -42,3 +48,65 @@ async def test_a_private_folder_is_out_of_reach_even_inside_a_readable_one(tmp_p
     finally:
         await sandbox.stop()
     assert (secret, tool) == ("denied" if "files" in sandbox.confined else "allowed", "allowed")
+
+
+@pytest.fixture
+async def draw(tmp_path):
+    sandboxes = []
+
+    async def draw(data, page=1, module="workers.child", kind=Kind.PDF, **bounds):
+        (path := tmp_path / "blob").write_bytes(data)
+        sandboxes.append(sandbox := Sandbox(tmp_path / str(len(sandboxes)), Bounds(), tmp_path, module))
+        await sandbox.start()
+        sketch = Sketch(path=path, kind=kind, page=page, width=300, words=["harbour"], bounds=Bounds(**bounds))
+        return await sandbox.draw(sketch)
+
+    yield draw
+    for sandbox in sandboxes:
+        await sandbox.stop()
+
+
+@pytest.mark.parametrize(("kind", "data"), [(Kind.PDF, digital_pdf("The harbour")), (Kind.TEXT, b"The harbour")])
+async def test_a_page_is_drawn(draw, kind, data):
+    picture = await draw(data, kind=kind)
+    assert (Image.open(io.BytesIO(picture.png)).width, picture.marks) == (300, 1)
+
+
+@pytest.mark.parametrize("page", [0, 2])
+async def test_a_page_that_does_not_exist_is_not_drawn(draw, page):
+    with pytest.raises(IndexError):
+        await draw(digital_pdf("The harbour"), page)
+
+
+async def test_a_locked_document_is_not_drawn(draw):
+    with pytest.raises(Unreadable) as raised:
+        await draw(locked_pdf("The harbour"))
+    assert raised.value.fault == Fault.PASSWORD_REQUIRED
+
+
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [
+        ("crash", Fault.WORKER_CRASHED),
+        ("hang", Fault.TIMEOUT),
+        ("devour", Fault.MEMORY_LIMIT),
+        (f"say {b'<html>'.hex()}", Fault.WORKER_CRASHED),
+        (f"say {encode(Image.new('1', (1, 20_000))).hex()}", Fault.WORKER_CRASHED),
+    ],
+    ids=["crash", "hang", "memory", "no PNG", "too long"],
+)
+async def test_a_drawing_that_goes_wrong_names_its_fault(draw, script, fault):
+    seconds = 0.2 if fault == Fault.TIMEOUT else 60
+    with pytest.raises(Unreadable) as raised:
+        await draw(script.encode(), module="tests.support.scripted_child", page_seconds=seconds)
+    assert raised.value.fault == fault
+
+
+@pytest.mark.parametrize("niceness", [0, 10])
+async def test_a_process_has_the_priority_asked_for(tmp_path, niceness):
+    sandbox = Sandbox(tmp_path / "scratch", Bounds(), tmp_path, "tests.support.scripted_child", niceness=niceness)
+    await sandbox.start()
+    try:
+        assert psutil.Process(sandbox.pid).nice() == min(19, psutil.Process().nice() + niceness)
+    finally:
+        await sandbox.stop()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,21 +85,37 @@ def recognise(picture: Image.Image, setup: OcrSetup, most_pixels: int) -> Recogn
     return _conclude(best)
 
 
+def find_turn(picture: Image.Image, setup: OcrSetup, most_pixels: int) -> int:
+    """The quarter turn, in degrees anticlockwise, that stands the print upright. Only a sample is read."""
+    view = View.of(picture, most_pixels)
+    if skew := _notable_skew(view):
+        view = View.of(picture, most_pixels, skew)
+    if not view.found.pieces:
+        return 0
+    turn, sample = _best_turn(view, engine_for(setup), (90, 270, 0, 180) if view.found.sideways else (0, 180, 90, 270))
+    return turn if sample.confidence >= _LEGIBLE and sample.length >= _SOME_LETTERS / 2 else 0
+
+
+def _notable_skew(view: View) -> float:
+    return skew if abs(skew := find_skew(view.picture)) >= 1 else 0
+
+
 def _angle(first: _Attempt, picture: Image.Image, engine: Engine, most_pixels: int) -> float:
-    skew = find_skew(first.view.picture)
-    if abs(skew) < 1:
-        skew = 0
+    skew = _notable_skew(first.view)
     if first.transcript.confidence >= _LEGIBLE and first.transcript.length > _SOME_LETTERS and not first.on_its_side:
         return skew
-    # Reading a sample four ways works in any language and on a few words, where Tesseract's own detection gives up.
     view = View.of(picture, most_pixels, skew) if skew else first.view
-    sample, merits = cleaned(view.sample()), {}
-    for turn in (90, 270, 0, 180) if view.found.sideways else (180, 0, 90, 270):
-        reading = engine.read(sample.rotate(turn, expand=True), Layout.ONE_BLOCK)
-        merits[turn] = reading.merit
+    return skew + _best_turn(view, engine, (90, 270, 0, 180) if view.found.sideways else (180, 0, 90, 270))[0]
+
+
+def _best_turn(view: View, engine: Engine, turns: Iterable[int]) -> tuple[int, Transcript]:
+    """Reading a sample four ways works in any language and on a few words, where Tesseract's own detection gives up."""
+    sample, readings = cleaned(view.sample()), {}
+    for turn in turns:
+        readings[turn] = reading = engine.read(sample.rotate(turn, expand=True), Layout.ONE_BLOCK)
         if reading.confidence >= _TRUSTED and reading.length > 2 * _SOME_LETTERS:
             break
-    return skew + max(merits, key=merits.__getitem__)
+    return max(readings.items(), key=lambda item: item[1].merit)
 
 
 def _in_columns(transcript: Transcript) -> Transcript:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from workers.document import Bounds, Kind, OcrSetup, Outline, Reading
+from workers.protocol import Picture, Sketch
 
 
 class Document(Protocol):
@@ -16,6 +17,9 @@ class Document(Protocol):
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
         """The whole page, with OCR. With `force`, the picture is trusted over any text layer."""
+
+    def draw(self, sketch: Sketch) -> Picture:
+        """A page that exists, upright. Only words that a reading of it would serve are marked."""
 
     def close(self) -> None: ...
 

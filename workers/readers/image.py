@@ -11,9 +11,12 @@ import pi_heif
 from PIL import ExifTags, Image, ImageOps
 
 from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
-from workers.ocr.layout import LONGEST_SIDE
-from workers.ocr.recognition import recognise
+from workers.ocr.layout import LONGEST_SIDE, Box
+from workers.ocr.recognition import find_turn, recognise
+from workers.protocol import Picture, Sketch
 from workers.readers.characters import finish
+from workers.readers.drawing.easel import compose
+from workers.readers.drawing.marks import evenly, find_marks
 from workers.readers.hyphens import mend
 
 pi_heif.register_heif_opener(decode_threads=1)
@@ -41,8 +44,7 @@ class ImageDocument:
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
         self._seek(page)
-        with _decoding():
-            picture, scaled_down = self._picture()
+        picture, scaled_down = self._picture("L")
         found = recognise(picture, setup, self._bounds.rendered_pixels)
         flags = {
             PageWarning.LOW_CONFIDENCE: found.doubtful,
@@ -57,6 +59,23 @@ class ImageDocument:
             warnings=[warning for warning, raised in flags.items() if raised],
         )
         return finish(reading)
+
+    def draw(self, sketch: Sketch) -> Picture:
+        self._seek(sketch.page)
+        turn, marks = 0, []
+        if sketch.ocr:
+            grey, _ = self._picture("L")
+            turn = find_turn(grey, sketch.ocr, self._bounds.rendered_pixels)
+            if sketch.words:
+                lines = recognise(grey, sketch.ocr, self._bounds.rendered_pixels).transcript.lines
+                marks = find_marks(sketch.words, (line.words for line in lines), evenly(turn))
+        picture, _ = self._picture("RGB")
+
+        def paint(scale: float) -> Image.Image:
+            size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+            return picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+
+        return compose(sketch, Box(0, 0, *picture.size), paint, marks, turn)
 
     def close(self) -> None:
         self._image.close()
@@ -102,19 +121,19 @@ class ImageDocument:
             limit = f"{self._bounds.source_pixels / 1e6:g} megapixels"
             raise Unreadable(Fault.IMAGE_TOO_LARGE, f"The image has more than {limit}. Scale it down.")
 
-    def _picture(self) -> tuple[Image.Image, bool]:
-        """The present frame in grey, upright and with square pixels, and whether it had to shrink."""
+    def _picture(self, mode: str) -> tuple[Image.Image, bool]:
+        """The present frame in mode L or RGB, upright and with square pixels, and whether it had to shrink."""
         # Opened anew, so that the decoded pixels do not stay in memory with the document. Given a path and not a file,
         # Pillow would map an uncompressed TIFF, and scramble one that is stored on its side.
-        with self._path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
+        with _decoding(), self._path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
             image.seek(self._image.tell())
             across, down = _stretch(image)
             width, height = image.width * across, image.height * down
             scale = min(
                 1, math.sqrt(self._bounds.rendered_pixels / (width * height)), LONGEST_SIDE / max(width, height)
             )
-            image.draft("L", (math.ceil(image.width * scale), math.ceil(image.height * scale)))
-            picture = _grey(image)
+            image.draft(mode, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
+            picture = _flat(image, mode)
             size = max(1, int(width * scale)), max(1, int(height * scale))
             if picture.size != size:
                 picture = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
@@ -144,24 +163,24 @@ def _stretch(image: Image.Image) -> tuple[float, float]:
     return max(1, down / across), max(1, across / down)
 
 
-def _grey(image: Image.Image) -> Image.Image:
+def _flat(image: Image.Image, mode: str) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip deep samples to white.
         deep = image if image.mode in ("I;16", "I", "F") else image.convert("I")
         darkest, lightest = cast(tuple[float, float], deep.getextrema())
         gain = 255 / ((lightest - darkest) or 1)
-        return deep.point(lambda sample: sample * gain - darkest * gain).convert("L")
+        return deep.point(lambda sample: sample * gain - darkest * gain).convert("L").convert(mode)
     if image.mode == "LAB":
-        return image.getchannel("L")
+        return image.getchannel("L").convert(mode)
     if not image.has_transparency_data:
-        return image.convert("L")
+        return image.convert(mode)
     layered = image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
     grey, alpha = layered.convert("L"), layered.getchannel("A")
     # Where most of the picture is clear, what remains is ink, and needs a ground unlike itself.
     shades = grey.histogram(alpha.point(lambda opacity: 255 * (opacity > 64)))
     light_ink = sum(shades) < grey.width * grey.height / 2 and sum(shades[:128]) < sum(shades) / 20
-    picture = Image.new("L", grey.size, 0 if light_ink else 255)
-    picture.paste(grey, mask=alpha)
+    picture = Image.new(mode, grey.size, "black" if light_ink else "white")
+    picture.paste(layered.convert(mode), mask=alpha)
     return picture
 
 

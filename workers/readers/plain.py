@@ -7,6 +7,7 @@ from pathlib import Path
 import chardet
 
 from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
+from workers.protocol import Picture, Sketch
 from workers.readers.characters import clean, finish
 
 PAGE_CHARACTERS = 4000
@@ -38,6 +39,11 @@ class PlainDocument:
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
         return self.read(page)
+
+    def draw(self, sketch: Sketch) -> Picture:
+        from workers.readers.drawing.typesetting import typeset
+
+        return typeset(sketch, self.read(sketch.page).text)
 
     def close(self) -> None:
         self._pages.clear()

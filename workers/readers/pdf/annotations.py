@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import c_float, c_uint
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -24,10 +24,15 @@ _OPAQUE = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON,
 _UNNOTICED, _LARGEST_FIELD = 20, 4_000_000
 
 
+class Remark(NamedTuple):
+    text: str
+    box: Box
+
+
 class Annotations:
     def __init__(self, page: pdfium.PdfPage, survey: Survey) -> None:
         self._page = page
-        self.shown: list[str] = []
+        self.shown: list[Remark] = []
         self.hidden: list[str] = []
         # What may cover the page's own text, and what may hold text that only OCR can read.
         self.covers: list[Shape] = []
@@ -50,8 +55,10 @@ class Annotations:
         else:
             comment = _entry(annotation, b"Contents")
             text = comment and f"[Comment] {comment}"
-        if text:
-            (self.shown if shows else self.hidden).append(text)
+        if text and shows:
+            self.shown.append(Remark(text, box))
+        elif text:
+            self.hidden.append(text)
         self.has_attachments |= subtype == raw.FPDF_ANNOT_FILEATTACHMENT
         if shows and subtype in _OPAQUE:
             self.covers.append(Shape(survey.objects + 1, box, None))

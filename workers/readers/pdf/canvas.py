@@ -57,6 +57,17 @@ class Canvas:
         self, scale: float, without: Iterable[Span], area: Box | None = None, *, grey: bool = True, rough: bool = False
     ) -> Image.Image:
         """A `rough` picture samples its images where another averages them, in half the time."""
+        flags = raw.FPDF_ANNOT | (raw.FPDF_RENDER_NO_SMOOTHIMAGE if rough else 0)
+        with self._annotations.left_out():
+            return self._draw(scale, without, area, grey, flags)
+
+    def paint(self, scale: float, without: Iterable[Span]) -> Image.Image:
+        """The page as a viewer shows it: in colour, with its form values and comments."""
+        return self._draw(scale, without, None, grey=False, flags=raw.FPDF_ANNOT, fields=True)
+
+    def _draw(
+        self, scale: float, without: Iterable[Span], area: Box | None, grey: bool, flags: int, fields: bool = False
+    ) -> Image.Image:
         frame = self._survey.frame.scaled(scale)
         left, top, right, bottom = map(round, area.scaled(scale) if area else frame)
         bitmap = pdfium.PdfBitmap.new_native(
@@ -66,10 +77,10 @@ class Canvas:
         handles = [span.handle for span in without]
         for handle in handles:
             c.set_active(handle, 0)
-        size = round(frame.width), round(frame.height)
-        flags = raw.FPDF_ANNOT | (raw.FPDF_RENDER_NO_SMOOTHIMAGE if rough else 0)
-        with self._annotations.left_out():
-            raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, *size, 0, flags)
+        size = max(1, round(frame.width)), max(1, round(frame.height))
+        raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, *size, 0, flags)
+        if fields and self._page.formenv:
+            raw.FPDF_FFLDraw(self._page.formenv, bitmap, self._page, -left, -top, *size, 0, flags)
         for handle in handles:
             c.set_active(handle, 1)
         picture: Image.Image = bitmap.to_pil().copy()

@@ -2,14 +2,15 @@
 
 import io
 import logging
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
+from workers.protocol import Picture, Sketch
 from workers.readers.characters import clean_name, finish
 from workers.readers.pdf.bindings import wide_string
 from workers.readers.pdf.page import Page
@@ -35,6 +36,7 @@ class PdfDocument:
             # pypdfium2 logs advice about XFA forms, which are reported as a warning of the page instead.
             logging.getLogger("pypdfium2").setLevel(logging.ERROR)
             self._pdf.init_forms()
+            raw.FPDF_RemoveFormFieldHighlight(self._pdf.formenv)
         title = wide_string(raw.FPDF_GetMetaText, self._pdf, b"Title")
         self.outline = Outline(page_count=len(self._pdf), title=clean_name(title))
 
@@ -44,15 +46,24 @@ class PdfDocument:
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
         return self._reading(page, lambda sorted_page: sorted_page.recognise(setup, force), thorough=True)
 
+    def draw(self, sketch: Sketch) -> Picture:
+        with self._page(sketch.page, thorough=True) as page:
+            return page.draw(sketch)
+
     def close(self) -> None:
         self._pdf.close()
 
-    def _reading(self, number: int, read: Callable[[Page], Reading], thorough: bool) -> Reading:
+    @contextmanager
+    def _page(self, number: int, thorough: bool) -> Iterator[Page]:
         try:
             with closing(self._pdf[number - 1]) as page:
-                reading = read(Page(number, page, self._bounds, thorough))
+                yield Page(number, page, self._bounds, thorough)
         except pdfium.PdfiumError as error:
             raise Unreadable(Fault.MALFORMED_DOCUMENT, _DAMAGED) from error
+
+    def _reading(self, number: int, read: Callable[[Page], Reading], thorough: bool) -> Reading:
+        with self._page(number, thorough) as page:
+            reading = read(page)
         reading.label = clean_name(wide_string(raw.FPDF_GetPageLabel, self._pdf, number - 1))
         if self._repaired:
             reading.warnings.append(PageWarning.REPAIRED)

@@ -46,13 +46,22 @@ class Token:
     def box(self) -> Box:
         return self.layer.box(self.start, self.end - 1)
 
+    def part(self, start: int, end: int) -> Box:
+        """The box of some of its characters, or of all if they do not count as the page's do."""
+        if len(self.text) != self.end - self.start:
+            return self.box
+        return self.layer.box(self.start + start, self.start + end - 1)
+
 
 class Layer:
     def __init__(self, page: pdfium.PdfPage, survey: Survey) -> None:
         self._survey, self._characters = survey, ""
         self._load(page)
         angles, rotation = self._sample_of_angles(), page.get_rotation()
-        if angles and (upright := mode(-90 * round(angle / 90) % 360 for angle in angles)) != rotation:
+        upright = mode(-90 * round(angle / 90) % 360 for angle in angles) if angles else rotation
+        # What stands the text upright, in degrees anticlockwise.
+        self.turn = (rotation - upright) % 360
+        if self.turn:
             # PDFium orders text as the page is displayed, and so reverses lines that stand on their side.
             self._text_page.close()
             page.set_rotation(upright)

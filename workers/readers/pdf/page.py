@@ -6,17 +6,20 @@ import heapq
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import pypdfium2 as pdfium
 
-from workers.document import Bounds, Fault, OcrSetup, PageWarning, Reading
+from workers.document import Bounds, Fault, OcrSetup, PageWarning, Reading, Unreadable
+from workers.ocr.layout import Box
+from workers.protocol import Picture, Sketch
 from workers.readers.hyphens import mend
 from workers.readers.pdf.annotations import Annotations
 from workers.readers.pdf.canvas import Canvas
 from workers.readers.pdf.hidden import find_unseen
-from workers.readers.pdf.layer import Layer, Token, box_of, lines_of, text_of
+from workers.readers.pdf.layer import Layer, Token, box_of, lines_of, text_of, words_of
 from workers.readers.pdf.legibility import beyond_proof, find_garbled, may_be_garbled
 from workers.readers.pdf.order import Row, may_be_out_of_order, rows_of
 from workers.readers.pdf.pictures import Content, Pictures
@@ -31,6 +34,17 @@ _SURE = 0.85
 _UNKNOWN_IN_WORD = re.compile("[\ufffd\ue000-\uf8ff](?:(?<=\\w.)|(?=\\w\\w))|\ufffd{4}")
 # The conjuncts of Indian scripts often have no Unicode value, and come out as the Latin letter of their glyph number.
 _NUMBER_IN_WORD = re.compile("[\u0100-\u02af](?:(?<=[\u0900-\u0dff].)|(?=[\u0900-\u0dff]))")
+
+
+class _Verdict(NamedTuple):
+    """The page's words once OCR has been heard."""
+
+    kept: list[Token]
+    transcript: Transcript
+    hidden: set[Token]
+    warnings: list[PageWarning]
+    # OCR read nothing at all.
+    blank: bool
 
 
 class Page:
@@ -83,13 +97,52 @@ class Page:
         return Content.PRINT if self._scanned or self._pictures.is_scan else self._pictures.glance()
 
     def recognise(self, setup: OcrSetup, force: bool) -> Reading:
+        verdict = self._hear(setup, force)
+        if force and verdict.blank and (first_pass := self.read()).text:
+            return first_pass.model_copy(update={"needs_ocr": False})
+        reading = self._merged(verdict.kept, verdict.transcript, verdict.hidden)
+        reading.warnings += verdict.warnings
+        if verdict.blank and (PageWarning.GARBLED_TEXT_LAYER in verdict.warnings or self._canvas.has_damaged_picture()):
+            reading.fault = Fault.MALFORMED_DOCUMENT
+        return reading
+
+    def draw(self, sketch: Sketch) -> Picture:
+        from workers.readers.drawing.easel import compose
+        from workers.readers.drawing.marks import evenly, find_marks
+
+        kept = self._without(self._hidden | self._stray | self._garbled)
+        if self._canvas.oversized and not kept:
+            raise Unreadable(Fault.IMAGE_TOO_LARGE, "The page is an image with too many pixels. Scale it down.")
+        turn = self._layer.turn if kept else 0
+
+        def in_layer(tokens: list[Token]) -> list[Box]:
+            return find_marks(sketch.words, map(words_of, lines_of(tokens)), Token.part)
+
+        def in_both(verdict: _Verdict) -> list[Box]:
+            lines = (line.words for line in verdict.transcript.lines)
+            return in_layer(verdict.kept) + find_marks(sketch.words, lines, evenly(turn))
+
+        marks = in_layer(kept)
+        if sketch.ocr and (sketch.force_ocr or self.read().needs_ocr):
+            if self._pictures.is_scan or not kept:
+                turn = self._pictures.turn(sketch.ocr)
+            if sketch.words and not (verdict := self._hear(sketch.ocr, sketch.force_ocr)).blank:
+                marks = in_both(verdict)
+        elif sketch.ocr and marks and len(self._scanned) > 2 * len({token.span.order for token in self._scanned}):
+            # A scanner that placed whole lines left their words only roughly on the print.
+            marks = max(in_both(self._hear(sketch.ocr, force=True)), marks, key=len)
+        marks += [it.box for it in self._annotations.shown if find_marks(sketch.words, [[it]], evenly(0))]
+        # Enlarged, type that is too small to read would show.
+        showing = {token.span.order for token in self._without(self._hidden)}
+        unseen = {token.span.order: token.span for token in self._hidden if token.span.order not in showing}
+        return compose(sketch, self._survey.frame, partial(self._canvas.paint, without=unseen.values()), marks, turn)
+
+    def _hear(self, setup: OcrSetup, force: bool) -> _Verdict:
         from workers.readers.pdf.scanner_layer import Witness
 
         sound = [] if force else self._without(self._hidden | self._garbled | self._scanned | self._stray)
         left_out = {token.span.order: token.span for token in (*sound, *self._hidden)}
         found, scaled_down = self._pictures.recognise(left_out.values(), setup)
-        if force and not found.transcript.lines and (first_pass := self.read()).text:
-            return first_pass.model_copy(update={"needs_ocr": False})
 
         # What was in doubt stays if OCR bears it out, since a text layer that is right is also exact.
         witness = Witness(found.transcript)
@@ -102,16 +155,13 @@ class Page:
         if found.doubtful and len(text_of(borne_out)) > transcript.length:
             # The layer says most of what there is, and the rest is likelier a seal or a signature than words.
             transcript = transcript.keeping(lambda word: word.confidence >= _SURE)
-        reading = self._merged(self._among({*sound, *borne_out}), transcript, hidden)
         flags = {
             PageWarning.LOW_CONFIDENCE: found.doubtful,
             PageWarning.GARBLED_TEXT_LAYER: bool(garbled),
             PageWarning.SCALED_DOWN: scaled_down,
         }
-        reading.warnings += [warning for warning, raised in flags.items() if raised]
-        if not found.transcript.lines and (garbled or self._canvas.has_damaged_picture()):
-            reading.fault = Fault.MALFORMED_DOCUMENT
-        return reading
+        warnings = [warning for warning, raised in flags.items() if raised]
+        return _Verdict(self._among({*sound, *borne_out}), transcript, hidden, warnings, not found.transcript.lines)
 
     def _merged(self, kept: Sequence[Token], transcript: Transcript, hidden: set[Token]) -> Reading:
         paragraphs: list[Row] = []
@@ -128,7 +178,7 @@ class Page:
         return reading
 
     def _reading(self, text: str, hidden: set[Token]) -> Reading:
-        parts = (_tidy(text), "\n".join(self._annotations.shown))
+        parts = (_tidy(text), "\n".join(remark.text for remark in self._annotations.shown))
         reading = Reading(page=self._number, text="\n\n".join(filter(None, parts)))
         reading.hidden_text = _tidy("\n".join([*_concealed(self._among(hidden), text), *self._annotations.hidden]))
         if not text.isascii() and (_UNKNOWN_IN_WORD.search(text) or _NUMBER_IN_WORD.search(text)):

@@ -106,6 +106,13 @@ class Pictures:
 
         return fit_to_print(tokens, *self._canvas.ground)
 
+    def turn(self, setup: OcrSetup) -> int:
+        """What stands the print upright, in degrees anticlockwise."""
+        from workers.ocr.recognition import find_turn
+
+        scale = self._canvas.affordable(max(_OCR_SCALE, 1600 / max(self._survey.frame)))
+        return find_turn(self._canvas.render(scale, self._survey.spans), setup, self._bounds.rendered_pixels)
+
     def recognise(self, without: Iterable[Span], setup: OcrSetup) -> tuple[Recognition, bool]:
         """Read the page without these spans. Boxes come back in points. Also says whether it had to be scaled down."""
         from workers.ocr.ink import find_print
