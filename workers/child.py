@@ -65,7 +65,7 @@ def _read(document: Document, page: int, work: Assignment) -> Reading:
     try:
         if work.ocr:
             return document.recognise(page, work.ocr, work.force_ocr)
-        reading = document.read(page)
+        reading = document.read(page, work.ocr_off)
     except Unreadable as error:
         return Reading(page=page, fault=error.fault)
     if work.force_ocr and work.kind != Kind.TEXT:

@@ -28,6 +28,8 @@ class Assignment(BaseModel):
     # Without this, it is a first pass.
     ocr: OcrSetup | None = None
     force_ocr: bool = False
+    # No OCR will follow this first pass. Pictures among real text then get `PICTURE_NOT_READ` without being looked at.
+    ocr_off: bool = False
     bounds: Bounds
     # No further page is begun after this long, so that other documents get their turn.
     seconds: float = 1.5

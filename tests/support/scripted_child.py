@@ -67,7 +67,7 @@ class Script:
             _crash()
         self.outline = Outline(page_count=len(self._lines))
 
-    def read(self, page):
+    def read(self, page, ocr_off):
         if self._lines[page - 1].startswith("scan "):
             return Reading(page=page, text="stamp", needs_ocr=True)
         return Reading(page=page, text=self._perform(page))

@@ -12,7 +12,7 @@ class Document(Protocol):
 
     outline: Outline
 
-    def read(self, page: int) -> Reading:
+    def read(self, page: int, ocr_off: bool = False) -> Reading:
         """The first pass: quick, without OCR. It says whether the page needs more."""
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:

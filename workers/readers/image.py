@@ -38,7 +38,7 @@ class ImageDocument:
         if len(self._frames) == 1:
             self._seek(1)
 
-    def read(self, page: int) -> Reading:
+    def read(self, page: int, ocr_off: bool = False) -> Reading:
         self._seek(page)
         return Reading(page=page, method="ocr", needs_ocr=True)
 

@@ -32,7 +32,7 @@ class PlainDocument:
         self._pages = list(_paginate(clean(_TERMINAL_COLOUR.sub("", data.decode(encoding, errors="replace")))))
         self.outline = Outline(page_count=len(self._pages), cut=cut)
 
-    def read(self, page: int) -> Reading:
+    def read(self, page: int, ocr_off: bool = False) -> Reading:
         text = self._pages[page - 1]
         warnings = [PageWarning.ENCODING_GUESSED] if self._guessed and not text.isascii() else []
         return finish(Reading(page=page, text=text, warnings=warnings))

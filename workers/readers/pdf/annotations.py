@@ -12,7 +12,7 @@ from pypdfium2 import raw
 
 from workers.ocr.layout import Box
 from workers.readers.pdf.bindings import wide_string
-from workers.readers.pdf.survey import Shape, Survey
+from workers.readers.pdf.survey import Survey
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 # A field that shows asterisks in place of its value.
@@ -35,7 +35,7 @@ class Annotations:
         self.shown: list[Remark] = []
         self.hidden: list[str] = []
         # What may cover the page's own text, and what may hold text that only OCR can read.
-        self.covers: list[Shape] = []
+        self.covers: list[Box] = []
         self.stamps: list[Box] = []
         self.has_attachments = False
         self._read: list[int] = []
@@ -61,7 +61,7 @@ class Annotations:
             self.hidden.append(text)
         self.has_attachments |= subtype == raw.FPDF_ANNOT_FILEATTACHMENT
         if shows and subtype in _OPAQUE:
-            self.covers.append(Shape(survey.objects + 1, box, None))
+            self.covers.append(box)
         if shows and text and subtype in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT):
             self._read.append(index)
         elif shows and subtype in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT):

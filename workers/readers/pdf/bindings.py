@@ -4,9 +4,13 @@ These twins of pypdfium2's bindings check no argument and keep the interpreter's
 Pass them only a `Handle`, an int, or the result of `byref`.
 """
 
-from ctypes import PYFUNCTYPE, Array, byref, c_float, c_int, c_uint, c_ushort, c_void_p, cast, sizeof
+from collections import deque
+from collections.abc import Sequence
+from ctypes import PYFUNCTYPE, Array, byref, c_float, c_int, c_size_t, c_uint, c_ushort, c_void_p, cast, sizeof
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
 
@@ -21,6 +25,40 @@ def handle_of(pointer: Any) -> Handle:
 def outputs(array: Array[Any]) -> list[Any]:
     """A reference to each item, for a function that returns its results through pointers."""
     return [byref(array, index * sizeof(array._type_)) for index in range(len(array))]
+
+
+# Where a batch of calls leaves its results: a row for each call. The references are made once.
+_BATCH, _WIDEST = 512, 6
+_cells = (c_int * (_BATCH * _WIDEST))()
+_rows = np.ctypeslib.as_array(_cells).reshape(_BATCH, _WIDEST)
+_references = outputs(_cells)
+_columns = [_references[column::_WIDEST] for column in range(_WIDEST)]
+
+
+def integers(function: Any, handles: Sequence[Handle], default: Sequence[int]) -> NDArray[np.int32]:
+    """What `function(handle, *outputs)` writes, as a column for each handle. Where it fails, `default` stands."""
+    return _tabulate(function, handles, default, len(default))
+
+
+def floats(function: Any, handles: Sequence[Handle], count: int, *, as_struct: bool = False) -> NDArray[np.float32]:
+    """Like `integers`. With `as_struct`, the function takes one pointer to all of its outputs."""
+    return _tabulate(function, handles, (0,) * count, 1 if as_struct else count).view(np.float32)
+
+
+def flags(function: Any, handles: Sequence[Handle]) -> NDArray[np.bool_]:
+    return np.frombuffer(bytes(map(function, handles)), bool)
+
+
+def _tabulate(function: Any, handles: Sequence[Handle], default: Sequence[int], pointers: int) -> NDArray[np.int32]:
+    table = np.empty((len(default), len(handles)), np.int32)
+    for start in range(0, len(handles), _BATCH):
+        batch = handles[start : start + _BATCH]
+        rows = _rows[: len(batch), : len(default)]
+        rows[:] = default
+        # `map` makes the calls without a step of the interpreter between them.
+        deque(map(function, batch, *_columns[:pointers]), maxlen=0)
+        table[:, start : start + _BATCH] = rows.T
+    return table
 
 
 def _lean(function: Any, result: type[Any] = c_int) -> Any:
@@ -54,6 +92,7 @@ mark_name = _lean(raw.FPDFPageObjMark_GetName)
 render_mode = _lean(raw.FPDFTextObj_GetTextRenderMode)
 font = _lean(raw.FPDFTextObj_GetFont, Handle)
 is_embedded = _lean(raw.FPDFFont_GetIsEmbedded)
+font_data = _lean(raw.FPDFFont_GetFontData)
 set_render_mode = _lean(raw.FPDFTextObj_SetTextRenderMode)
 set_matrix = _lean(raw.FPDFPageObj_SetMatrix)
 font_size = _lean(raw.FPDFTextObj_GetFontSize)
@@ -67,8 +106,9 @@ clip = _lean(raw.FPDFPageObj_GetClipPath, Handle)
 clip_path_count = _lean(raw.FPDFClipPath_CountPaths)
 clip_segment_count = _lean(raw.FPDFClipPath_CountPathSegments)
 clip_segment = _lean(raw.FPDFClipPath_GetPathSegment, Handle)
+clip_segment_address = _lean(raw.FPDFClipPath_GetPathSegment, c_size_t)
 character = _lean(raw.FPDFText_GetUnicode, c_uint)
 character_angle = _lean(raw.FPDFText_GetCharAngle, c_float)
 character_box = _lean(raw.FPDFText_GetLooseCharBox)
-character_object = _lean(raw.FPDFText_GetTextObject, c_void_p)
+character_object = _lean(raw.FPDFText_GetTextObject, c_size_t)
 is_unmapped = _lean(raw.FPDFText_HasUnicodeMapError)

@@ -15,7 +15,8 @@ from workers.document import Bounds
 from workers.ocr.layout import LONGEST_SIDE, Box
 from workers.readers.pdf import bindings as c
 from workers.readers.pdf.annotations import Annotations
-from workers.readers.pdf.survey import Span, Survey
+from workers.readers.pdf.spans import Span
+from workers.readers.pdf.survey import Survey
 
 # Pixels to a point at which print can be told, though not read.
 _GLANCE_SCALE = 1.5

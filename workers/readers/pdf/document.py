@@ -40,8 +40,8 @@ class PdfDocument:
         title = wide_string(raw.FPDF_GetMetaText, self._pdf, b"Title")
         self.outline = Outline(page_count=len(self._pdf), title=clean_name(title))
 
-    def read(self, page: int) -> Reading:
-        return self._reading(page, Page.read, thorough=False)
+    def read(self, page: int, ocr_off: bool = False) -> Reading:
+        return self._reading(page, lambda sorted_page: sorted_page.read(ocr_off), thorough=False)
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
         return self._reading(page, lambda sorted_page: sorted_page.recognise(setup, force), thorough=True)

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from ctypes import c_float, c_ushort
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise, repeat
 from statistics import mode
+from struct import Struct
 
+import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from workers.ocr.layout import Box
 from workers.readers.pdf import bindings as c
+from workers.readers.pdf.spans import Span
 from workers.readers.pdf.spelling import JOINER, join_spaced, turn_ligatures
-from workers.readers.pdf.survey import Span, Survey
+from workers.readers.pdf.survey import Survey
 
 # PDFium puts this in place of a hyphen and the line end after it.
 _LINE_END_HYPHEN = "\x02"
@@ -28,6 +32,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufefc]")
 # In degrees: the lean of the lines on a crooked scan.
 _LEAST_SLANT, _MOST_SLANT = 0.1, 15
+_RECTANGLE, _EDGES = (c_float * 4)(), Struct("4f").unpack
 
 
 @dataclass(eq=False)
@@ -56,6 +61,7 @@ class Token:
 class Layer:
     def __init__(self, page: pdfium.PdfPage, survey: Survey) -> None:
         self._survey, self._characters = survey, ""
+        self._tokens_by_line: dict[int, list[Token]] = {}
         self._load(page)
         angles, rotation = self._sample_of_angles(), page.get_rotation()
         upright = mode(-90 * round(angle / 90) % 360 for angle in angles) if angles else rotation
@@ -106,38 +112,92 @@ class Layer:
         return chr(code) if code <= 0x10FFFF else "\0"
 
     @cached_property
+    def _lines(self) -> list[re.Match[str]]:
+        return list(_LINE.finditer(self._characters))
+
+    @cached_property
+    def _owners(self) -> list[int]:
+        """For each character the address of the span that draws it, or 0."""
+        return list(map(c.character_object, repeat(self._handle), range(len(self._characters))))
+
+    @cached_property
+    def _span_indices(self) -> dict[int | None, int]:
+        return {handle.value: index for index, handle in enumerate(self._survey.spans.handles)}
+
+    @cached_property
     def tokens(self) -> list[Token]:
-        spans = {span.handle.value: span for span in self._survey.spans}
-        tokens = []
-        for number, line in enumerate(_LINE.finditer(self._characters)):
-            for word in _WORD.finditer(self._characters, *line.span()):
-                for owner, start, end in self._owners(*word.span()):
-                    if owner in spans:
-                        text = self._characters[start:end]
-                        text = text if text.isprintable() else _as_text(text).rstrip("\n")
-                        tokens.append(Token(text, spans[owner], self, number, start, end))
+        tokens = self._tokens_in(range(len(self._lines)))
         return _as_drawn(tokens) if self._is_crooked else tokens
 
-    def _owners(self, start: int, end: int) -> Iterator[tuple[int | None, int, int]]:
-        """The address of each span that draws a part of these characters, with the start and end of that part."""
-        owner = c.character_object(self._handle, start)
-        if owner != c.character_object(self._handle, end - 1):
-            for index in range(start + 1, end):
-                if (following := c.character_object(self._handle, index)) != owner:
-                    yield owner, start, index
-                    owner, start = following, index
-        yield owner, start, end
+    def tokens_of(self, spans: Iterable[Span]) -> list[Token]:
+        """What these spans draw. Only their own lines are taken apart into words."""
+        if not (addresses := {span.handle.value for span in spans}):
+            return []
+        starts = [line.start() for line in self._lines]
+        drawn = compress(range(len(self._owners)), map(addresses.__contains__, self._owners))
+        numbers = sorted({after - 1 for after in set(map(bisect, repeat(starts), drawn)) if after})
+        tokens = self.tokens if self._is_crooked else self._tokens_in(numbers)
+        return [token for token in tokens if token.span.handle.value in addresses]
+
+    def unspoken(self) -> list[Span]:
+        """The spans that have no character in the layer."""
+        silent = self._span_indices.keys() - self._owners
+        return self._survey.spans.take(np.array([self._span_indices[address] for address in silent], np.intp))
+
+    def in_order(self, tokens: Collection[Token]) -> list[Token]:
+        if self._is_crooked:
+            return [token for token in self.tokens if token in tokens]
+        return sorted(tokens, key=lambda token: token.start)
+
+    def text_without(self, tokens: Collection[Token]) -> str:
+        if self._is_crooked:
+            return text_of(token for token in self.tokens if token not in tokens)
+        lines = [line[0] for line in self._lines]
+        for number in {token.line for token in tokens}:
+            lines[number] = text_of(token for token in self._tokens_by_line[number] if token not in tokens)
+        return _as_text("\n".join(filter(None, lines)).replace(_LINE_END_HYPHEN + "\n", _LINE_END_HYPHEN))
+
+    def _tokens_in(self, numbers: Sequence[int]) -> list[Token]:
+        """Each token is made once, so that sets of them can be compared."""
+        new = {number: self._lines[number] for number in numbers if number not in self._tokens_by_line}
+        owners = {owner for line in new.values() for owner in self._owners[line.start() : line.end()]}
+        known = list(owners & self._span_indices.keys())
+        indices = np.array([self._span_indices[owner] for owner in known], np.intp)
+        spans = dict(zip(known, self._survey.spans.take(indices), strict=True))
+        for number, line in new.items():
+            self._tokens_by_line[number] = [
+                Token(_as_word(self._characters[start:end]), spans[owner], self, number, start, end)
+                for owner, start, end in self._pieces(line)
+                if owner in spans
+            ]
+        return [token for number in numbers for token in self._tokens_by_line[number]]
+
+    def _pieces(self, line: re.Match[str]) -> Iterator[tuple[int, int, int]]:
+        """The line's words, cut where another span takes over: the owner, start and end of each piece."""
+        owners = self._owners
+        for word in _WORD.finditer(self._characters, *line.span()):
+            start, end = word.span()
+            owner = owners[start]
+            if owners[start:end].count(owner) < end - start:
+                for index in range(start + 1, end):
+                    if owners[index] not in (owner, 0):
+                        yield owner, start, index
+                        owner, start = owners[index], index
+            yield owner, start, end
 
     def box(self, first: int, last: int) -> Box:
-        one, other = (c_float * 4)(), (c_float * 4)()
-        c.character_box(self._handle, first, one)
-        c.character_box(self._handle, last, other)
-        (left, top, right, bottom), (start, high, end, low) = one[:], other[:]
+        left, top, right, bottom = self._edges(first)
+        if last == first:
+            return self._survey.matrix.box(left, bottom, right, top)
+        start, high, end, low = self._edges(last)
         return self._survey.matrix.box(min(left, start), min(bottom, low), max(right, end), max(top, high))
+
+    def _edges(self, index: int) -> tuple[float, ...]:
+        return _EDGES(_RECTANGLE) if c.character_box(self._handle, index, _RECTANGLE) else (0, 0, 0, 0)
 
     def sample_of_long_lines(self, count: int) -> Iterator[list[Box]]:
         """The places of the words in a few lines that are long enough to cross a gutter."""
-        lines = [line for line in _LINE.finditer(self._characters) if len(line[0]) > 40]
+        lines = [line for line in self._lines if len(line[0]) > 40]
         for line in lines[len(lines) // (2 * count) :: max(len(lines) // count, 1)][:count]:
             yield [self.box(word.start(), word.end() - 1) for word in _WORD.finditer(self._characters, *line.span())]
 
@@ -157,6 +217,10 @@ def _as_text(characters: str) -> str:
     if _SURROGATE.search(characters):
         characters = characters.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return _UNKNOWN.sub("\ufffd", characters).replace(_LINE_END_HYPHEN, "-\n").replace(JOINER, "")
+
+
+def _as_word(characters: str) -> str:
+    return characters if characters.isprintable() else _as_text(characters).rstrip("\n")
 
 
 def _as_drawn(tokens: list[Token]) -> list[Token]:

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from workers.ocr.layout import Box, untangle_columns
+from workers.ocr.layout import untangle_columns
 from workers.readers.pdf.layer import Layer, Token, box_of, lines_of, words_of
-from workers.readers.pdf.survey import Span
+from workers.readers.pdf.spans import Spans
 
 _RTL = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RIGHT_TO_LEFT = re.compile(f"[{_RTL}]+")
@@ -29,19 +29,21 @@ class Row(NamedTuple):
     top: float
 
 
-def may_be_out_of_order(layer: Layer, spans: Sequence[Span]) -> bool:
+def may_be_out_of_order(layer: Layer, spans: Spans) -> bool:
     """A quick look, which spares most pages the cost of placing every word."""
     if not layer.text.isascii() and _RIGHT_TO_LEFT.search(layer.text):
         return True
     if len(_LONG_LINE_THAT_RUNS_ON.findall(layer.text)) < 2:
         return False
-    if max(Counter(_gutters(span.box for span in spans)).values(), default=0) >= 3:
+    if max(Counter(_gutters(zip(*spans.boxes.tolist(), strict=True))).values(), default=0) >= 3:
         return True
     # One span may draw a whole row, gutter and all.
-    return sum(any(_gutters(words)) for words in layer.sample_of_long_lines(3)) >= 2
+    crossings = (any(_gutters(words)) for words in layer.sample_of_long_lines(3))
+    first, second = next(crossings, False), next(crossings, False)
+    return first if first == second else next(crossings, False)
 
 
-def _gutters(boxes: Iterable[Box]) -> Iterator[int]:
+def _gutters(boxes: Iterable[Sequence[float]]) -> Iterator[int]:
     """Roughly where a row goes on after a wide gap, with the length of a few words on both sides of it."""
     phrases: list[list[float]] = []
     last = [math.inf] * 4

@@ -8,12 +8,14 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 
 from workers.document import Bounds, Fault, OcrSetup, PageWarning, Reading, Unreadable
+from workers.ocr.ink import touching
 from workers.ocr.layout import Box
+from workers.ocr.transcript import Transcript
 from workers.protocol import Picture, Sketch
 from workers.readers.hyphens import mend
 from workers.readers.pdf.annotations import Annotations
@@ -23,10 +25,8 @@ from workers.readers.pdf.layer import Layer, Token, box_of, lines_of, text_of, w
 from workers.readers.pdf.legibility import beyond_proof, find_garbled, may_be_garbled
 from workers.readers.pdf.order import Row, may_be_out_of_order, rows_of
 from workers.readers.pdf.pictures import Content, Pictures
+from workers.readers.pdf.scanner_layer import Witness
 from workers.readers.pdf.survey import Survey
-
-if TYPE_CHECKING:
-    from workers.ocr.transcript import Transcript
 
 # Ligatures, radicals in place of ideographs, and the shapes of Arabic letters: forms of print, not of text.
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdcf\ufe70-\ufefc]+")
@@ -55,7 +55,7 @@ class Page:
         self._survey = survey = Survey(page)
         self._layer = layer = Layer(page, survey)
         self._annotations = annotations = Annotations(page, survey)
-        survey.shapes += annotations.covers
+        survey.cover(annotations.covers)
         self._canvas = canvas = Canvas(page, survey, annotations, bounds)
         self._pictures = pictures = Pictures(survey, canvas, annotations, bounds)
 
@@ -72,15 +72,15 @@ class Page:
         return [token for token in self._layer.tokens if token not in chosen]
 
     def _among(self, chosen: set[Token]) -> list[Token]:
-        return [token for token in self._layer.tokens if token in chosen] if chosen else []
+        return self._layer.in_order(chosen)
 
-    def read(self) -> Reading:
+    def read(self, ocr_off: bool = False) -> Reading:
         hidden, text = self._hidden | self._stray, self._layer.text
         if may_be_out_of_order(self._layer, self._survey.spans):
             text = _joined(rows_of(self._without(hidden | self._garbled)))
         elif hidden or self._garbled:
-            text = text_of(self._without(hidden | self._garbled))
-        reading, content = self._reading(text, hidden), self._unread(text)
+            text = self._layer.text_without(hidden | self._garbled)
+        reading, content = self._reading(text, hidden), self._unread(text, ocr_off)
         reading.needs_ocr = bool(self._garbled) or content is Content.PRINT
         if self._garbled:
             reading.warnings.append(PageWarning.GARBLED_TEXT_LAYER)
@@ -88,13 +88,13 @@ class Page:
             reading.warnings.append(PageWarning.PICTURE_NOT_READ)
         return reading
 
-    def _unread(self, text: str) -> Content:
+    def _unread(self, text: str, ocr_off: bool) -> Content:
         """What the page shows beyond this text."""
         if self._is_transcribed:
             return Content.NOTHING
         if not text.strip():
             return Content.PRINT if self._pictures.has_marks else Content.NOTHING
-        return Content.PRINT if self._scanned or self._pictures.is_scan else self._pictures.glance()
+        return Content.PRINT if self._scanned or self._pictures.is_scan else self._pictures.glance(ocr_off)
 
     def recognise(self, setup: OcrSetup, force: bool) -> Reading:
         verdict = self._hear(setup, force)
@@ -138,8 +138,6 @@ class Page:
         return compose(sketch, self._survey.frame, partial(self._canvas.paint, without=unseen.values()), marks, turn)
 
     def _hear(self, setup: OcrSetup, force: bool) -> _Verdict:
-        from workers.readers.pdf.scanner_layer import Witness
-
         sound = [] if force else self._without(self._hidden | self._garbled | self._scanned | self._stray)
         left_out = {token.span.order: token.span for token in (*sound, *self._hidden)}
         found, scaled_down = self._pictures.recognise(left_out.values(), setup)
@@ -208,8 +206,6 @@ def _concealed(hidden: Sequence[Token], text: str) -> list[str]:
 
 def _beyond(transcript: Transcript, sound: Sequence[Token], borne_out: Sequence[Token]) -> Transcript:
     """The words that the text layer lacks. Sound text, such as a stamp, may lie over other words of a picture."""
-    from workers.ocr.ink import touching
-
     words, repeated = transcript.words, set()
     for line in lines_of(sound):
         box, text = box_of(line).grown(2), text_of(line).casefold()

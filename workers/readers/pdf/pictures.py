@@ -1,7 +1,4 @@
-"""The part of a page that is not text: whether it holds print, and what that says.
-
-NumPy and OCR are imported where they are needed, which a page of plain type never is.
-"""
+"""The part of a page that is not text: whether it holds print, and what that says."""
 
 from __future__ import annotations
 
@@ -9,18 +6,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from workers.document import Bounds, OcrSetup
+from workers.ocr.ink import find_faint_print, find_print, purity
 from workers.ocr.layout import Box
+from workers.ocr.recognition import Recognition, find_turn, recognise
+from workers.ocr.views import SMALLEST_LINE
 from workers.readers.pdf.annotations import Annotations
 from workers.readers.pdf.canvas import Canvas
+from workers.readers.pdf.geometry import meeting
 from workers.readers.pdf.layer import Token
-from workers.readers.pdf.survey import Span, Survey
-
-if TYPE_CHECKING:
-    from workers.ocr.recognition import Recognition
-    from workers.readers.pdf.scanner_layer import Fit
+from workers.readers.pdf.scanner_layer import Fit, fit_to_print
+from workers.readers.pdf.spans import Span
+from workers.readers.pdf.survey import Survey
 
 # Pixels to a point. Tesseract reads 200 dpi as well as 300.
 _OCR_SCALE = 200 / 72
@@ -48,7 +46,7 @@ class Pictures:
     @property
     def has_marks(self) -> bool:
         """Whether there is more than a few rules and boxes."""
-        drawn = self._survey.objects - len(self._survey.spans)
+        drawn = len(self._survey.objects) - len(self._survey.spans)
         return bool(self._images or self._survey.curves or self._annotations.stamps) or drawn > 20
 
     @cached_property
@@ -58,21 +56,24 @@ class Pictures:
             return False
         frame = self._survey.frame
         middle = frame.grown(-0.2 * min(frame.width, frame.height))
-        return not any(span.box.meets(middle) for span in self._survey.spans)
+        return not meeting(self._survey.spans.boxes, middle).any()
 
-    def glance(self) -> Content:
-        """Look at notable images and outlines, to tell a scanned insert from a photograph or a drawing."""
+    def glance(self, ocr_off: bool) -> Content:
+        """Look at notable images and outlines, to tell a scanned insert from a photograph or a drawing.
+
+        With `ocr_off` neither will be read, so only what may be a whole scanned page is worth the look.
+        """
         boxes = list(self._annotations.stamps)
         if self._share >= _NOTABLE:
             boxes += [image.box for image in self._images]
         else:
             boxes += [image.box for image in self._images if self._may_be_a_line(image.box)]
-        if sum(segments for _, segments in self._survey.curves) >= _SOME_SEGMENTS:
-            boxes += [box for box, _ in self._survey.curves]
+        if self._survey.segments >= _SOME_SEGMENTS:
+            boxes += self._survey.curves
         if not boxes:
             return Content.NOTHING
-        from workers.ocr.ink import find_faint_print, find_print, purity
-
+        if ocr_off and self._share < _WHOLE:
+            return Content.FIGURE
         picture = self._canvas.ground.under(Box.around(boxes).grown(4))
         if self._share >= _WHOLE:
             # Either a scan with a stamp across it, or the backdrop of a slide.
@@ -99,26 +100,18 @@ class Pictures:
 
     @cached_property
     def _outlines(self) -> Box | None:
-        return Box.around(box for box, _ in self._survey.curves) if self._survey.curves else None
+        return Box.around(self._survey.curves) if self._survey.curves else None
 
     def fit(self, tokens: Sequence[Token]) -> Fit:
-        from workers.readers.pdf.scanner_layer import fit_to_print
-
         return fit_to_print(tokens, *self._canvas.ground)
 
     def turn(self, setup: OcrSetup) -> int:
         """What stands the print upright, in degrees anticlockwise."""
-        from workers.ocr.recognition import find_turn
-
         scale = self._canvas.affordable(max(_OCR_SCALE, 1600 / max(self._survey.frame)))
         return find_turn(self._canvas.render(scale, self._survey.spans), setup, self._bounds.rendered_pixels)
 
     def recognise(self, without: Iterable[Span], setup: OcrSetup) -> tuple[Recognition, bool]:
         """Read the page without these spans. Boxes come back in points. Also says whether it had to be scaled down."""
-        from workers.ocr.ink import find_print
-        from workers.ocr.recognition import recognise
-        from workers.ocr.views import SMALLEST_LINE
-
         without = list(without)
         # Rendering beyond the resolution of a scan adds nothing to it.
         finest = max(image.resolution for image in self._images) if self._share >= _WHOLE else 2 * _OCR_SCALE

@@ -1,0 +1,170 @@
+"""The objects of a page, as tables. A page has thousands, so each question is put to all of them at once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from ctypes import byref, c_float, c_ulong, create_string_buffer
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+from numpy.typing import NDArray
+from pypdfium2 import raw
+
+from workers.ocr.layout import Box
+from workers.readers.pdf import bindings as c
+from workers.readers.pdf.bindings import Handle
+from workers.readers.pdf.geometry import Boxes, Flags, Indices, Matrix, transformed
+
+# Red, green, blue and opacity, each up to 255.
+Colour = tuple[int, int, int, int]
+Colours = NDArray[np.int32]
+BLACK: Colour = (0, 0, 0, 255)
+# The colour that PDFium reports for a tiled pattern, whatever is in it.
+_PATTERN = np.array([[191], [191], [191], [255]])
+_OPTIONAL = "OC\0".encode("utf-16-le")
+_SIX_FLOATS, _POINT = c_float * 6, (c_float * 2)()
+_POINT_OUTPUTS = c.outputs(_POINT)
+
+
+class _Context(NamedTuple):
+    """What the objects of a form XObject take from those around it."""
+
+    matrix: Matrix
+    window: Box
+    uncertain: bool = False
+
+
+class Objects:
+    """An object's index is its place in the order of drawing. A form is followed by the objects in it."""
+
+    def __init__(self, page: pdfium.PdfPage, matrix: Matrix, frame: Box) -> None:
+        self._handles: list[Handle] = []
+        self._kinds: list[int] = []
+        self._contexts: list[_Context] = []
+        self._owners: list[int] = []
+        self._clips: dict[tuple[int, Box], Box] = {}
+        self._optional_marks: dict[int | None, bool] = {}
+        self._visit(c.handle_of(page.raw), c.page_object, raw.FPDFPage_CountObjects(page), _Context(matrix, frame))
+
+        self.kinds = np.frombuffer(bytes(self._kinds), np.uint8)
+        self._context_table = np.array([(*it.matrix, *it.window, it.uncertain) for it in self._contexts], float).T
+        if len(self._contexts) > 1:
+            self._context_table = self._context_table[:, self._owners]
+        # As PDFium gives them, before any form's transformation.
+        self.edges = c.floats(c.bounds, self._handles, 4)
+        self.boxes = transformed(self.edges, self._context_table[:6])
+
+    def __len__(self) -> int:
+        return len(self._handles)
+
+    def handles(self, indices: Indices) -> list[Handle]:
+        return list(map(self._handles.__getitem__, indices.tolist()))
+
+    def matrix(self, index: int) -> Matrix:
+        """From the object's own space to the page as it is displayed."""
+        return matrix_of(self._handles[index]).then(self._contexts[self._owners[index]].matrix)
+
+    def outer_matrices(self, indices: Indices) -> NDArray[np.float64]:
+        return self._inherited(indices)[:6]
+
+    def measure_again(self, index: int) -> None:
+        edges = c.floats(c.bounds, [self._handles[index]], 4)
+        self.boxes[:, index] = self._contexts[self._owners[index]].matrix.box(*edges[:, 0].tolist())
+
+    def windows(self, indices: Indices, handles: Sequence[Handle]) -> Boxes:
+        """For each object, or in one column for all, the rectangle outside which nothing of it shows."""
+        clips = list(map(c.clip, handles))
+        counts = list(map(c.clip_path_count, clips))
+        if max(counts, default=0) <= 0:
+            return self._inherited(indices)[6:10]
+        # Objects share their clipping paths, and each path is added to one list, so the last names them all.
+        lasts = map(c.clip_segment_address, clips, [count - 1 for count in counts], repeat(0))
+        keys = list(zip(map(self._owners.__getitem__, indices.tolist()), lasts, strict=True))
+        examples = dict(zip(keys, clips, strict=True))
+        windows = [self._window(clip, self._contexts[owner]) for (owner, _), clip in examples.items()]
+        places = {key: place for place, key in enumerate(examples)}
+        return np.array([*zip(*windows, strict=True)], float).take(list(map(places.__getitem__, keys)), axis=1)
+
+    def are_blended(self, indices: Indices, handles: Sequence[Handle]) -> Flags:
+        """Whether each is transparent or masked, or lies in a form that may change its look."""
+        blended: Flags = c.flags(c.has_transparency, handles) | (self._inherited(indices)[10] > 0)
+        return blended
+
+    def are_optional(self, handles: Sequence[Handle]) -> Flags:
+        optional = np.zeros(len(handles), bool)
+        if any(counts := list(map(c.mark_count, handles))):
+            optional[:] = list(map(self._is_optional, handles, counts))
+        return optional
+
+    def _inherited(self, indices: Indices) -> NDArray[np.float64]:
+        return self._context_table.take(indices, axis=1) if len(self._contexts) > 1 else self._context_table
+
+    def _visit(self, parent: Handle, child: Any, count: int, context: _Context) -> None:
+        owner = len(self._contexts)
+        self._contexts.append(context)
+        handles = list(map(child, repeat(parent), range(count)))
+        kinds = bytes(map(c.object_type, handles))
+        start = 0
+        while start < len(handles):
+            form = kinds.find(raw.FPDF_PAGEOBJ_FORM, start)
+            end = form + 1 or len(handles)
+            self._handles += handles[start:end]
+            self._kinds += kinds[start:end]
+            self._owners += [owner] * (end - start)
+            if form >= 0:
+                self._visit_form(handles[form], context)
+            start = end
+
+    def _visit_form(self, handle: Handle, context: _Context) -> None:
+        # Text in a form may inherit its colour and opacity, and PDFium then reports plain black.
+        *shade, opacity = colours(c.fill_colour, [handle])[:, 0].tolist()
+        uncertain = opacity < 255 or min(shade) > 200 or self._is_optional(handle, c.mark_count(handle))
+        matrix, window = matrix_of(handle).then(context.matrix), self._window(c.clip(handle), context)
+        self._visit(
+            handle, c.form_object, c.form_size(handle), _Context(matrix, window, context.uncertain or uncertain)
+        )
+
+    def _window(self, clip: Handle, context: _Context) -> Box:
+        window = context.window
+        for path in range(c.clip_path_count(clip)):
+            key = c.clip_segment_address(clip, path, 0), window
+            if key not in self._clips:
+                self._clips[key] = window.within(context.matrix.box(*_clip_edges(clip, path)))
+            window = self._clips[key]
+        return window
+
+    def _is_optional(self, handle: Handle, marks: int) -> bool:
+        for index in range(marks):
+            mark = c.mark(handle, c_ulong(index))
+            if mark.value not in self._optional_marks:
+                name = create_string_buffer(len(_OPTIONAL))
+                c.mark_name(mark, name, c_ulong(len(name)), byref(c_ulong()))
+                self._optional_marks[mark.value] = name.raw == _OPTIONAL
+            if self._optional_marks[mark.value]:
+                return True
+        return False
+
+
+def colours(getter: Any, handles: Sequence[Handle]) -> Colours:
+    return c.integers(getter, handles, BLACK)
+
+
+def are_patterns(table: Colours) -> Flags:
+    return np.asarray((table == _PATTERN).all(axis=0))
+
+
+def matrix_of(handle: Handle) -> Matrix:
+    values = _SIX_FLOATS()
+    c.matrix(handle, values)
+    return Matrix(*values[:])
+
+
+def _clip_edges(clip: Handle, path: int) -> tuple[float, float, float, float]:
+    xs, ys, (x, y) = [], [], _POINT_OUTPUTS
+    for index in range(c.clip_segment_count(clip, path)):
+        c.segment_point(c.clip_segment(clip, path, index), x, y)
+        xs.append(_POINT[0])
+        ys.append(_POINT[1])
+    return (min(xs), min(ys), max(xs), max(ys)) if xs else (0, 0, 0, 0)

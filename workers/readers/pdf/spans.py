@@ -1,0 +1,133 @@
+"""A page's text objects, and what can be told of how they look without rendering them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from ctypes import c_float
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from pypdfium2 import raw
+
+from workers.ocr.layout import Box
+from workers.readers.pdf import bindings as c
+from workers.readers.pdf.bindings import Handle
+from workers.readers.pdf.geometry import Flags, Indices, areas, listed, meeting, within
+from workers.readers.pdf.objects import BLACK, Colour, Objects, are_patterns, colours, matrix_of
+
+_NO_WIDTH = 0.01
+_STROKED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
+_FILLED_AND_STROKED = (raw.FPDF_TEXTRENDERMODE_FILL_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE_CLIP)
+
+
+class Span(NamedTuple):
+    """One text object: anything from a letter to a line."""
+
+    handle: Handle
+    # Its place in the order of drawing.
+    order: int
+    box: Box
+    colour: Colour
+    # Too small to read, off the page, or clipped away.
+    out_of_sight: bool
+    # Blended, masked, mostly clipped or in an optional layer: only rendering tells how it looks.
+    uncertain: bool
+
+
+class Spans:
+    """A table with a column for each span. A `Span` is made only for those that need a closer look."""
+
+    def __init__(self, objects: Objects, tiny: float) -> None:
+        """Type under `tiny` points cannot be read."""
+        self._objects, self._tiny = objects, tiny
+        self.orders = orders = (objects.kinds == raw.FPDF_PAGEOBJ_TEXT).nonzero()[0]
+        self.handles = handles = objects.handles(orders)
+        modes = list(map(c.render_mode, handles))
+        with np.errstate(all="ignore"):
+            for index in ((objects.edges[2] - objects.edges[0])[orders] < _NO_WIDTH).nonzero()[0].tolist():
+                self._widen(index, modes[index])
+        self.boxes = objects.boxes.take(orders, axis=1)
+        self.colours = colours(c.fill_colour, handles)
+        self.uncertain = objects.are_blended(orders, handles) | objects.are_optional(handles)
+        self.out_of_sight = np.zeros(len(handles), bool)
+        if any(modes):
+            self._apply(np.array(modes))
+        self.uncertain |= are_patterns(self.colours)
+        self._clip()
+        self._find_tiny()
+
+    def __len__(self) -> int:
+        return len(self.handles)
+
+    def __iter__(self) -> Iterator[Span]:
+        return iter(self._all)
+
+    @cached_property
+    def _all(self) -> list[Span]:
+        return self.take(np.arange(len(self)))
+
+    def where(self, flags: Flags) -> list[Span]:
+        return self.take(flags.nonzero()[0])
+
+    def take(self, indices: Indices) -> list[Span]:
+        if not len(indices):
+            return []
+        orders, shades = self.orders[indices], zip(*self.colours.take(indices, axis=1).tolist(), strict=True)
+        boxes = listed(self.boxes.take(indices, axis=1))
+        flags = self.out_of_sight[indices].tolist(), self.uncertain[indices].tolist()
+        return list(map(Span, self._objects.handles(orders), orders.tolist(), boxes, shades, *flags))
+
+    def _widen(self, index: int, mode: int) -> None:
+        """PDFium's text leaves out a span without width, such as one ideograph in a font that this machine lacks.
+
+        Measured as if it were stroked, the span is as wide as the pen.
+        """
+        handle = self.handles[index]
+        if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not c.is_embedded(c.font(handle)):
+            c.set_render_mode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)
+            c.set_matrix(handle, (c_float * 6)(*matrix_of(handle)))
+            c.set_render_mode(handle, mode)
+            self._objects.measure_again(self.orders[index])
+
+    def _apply(self, modes: Indices) -> None:
+        """Take the colour that each span's rendering mode gives it."""
+        fill, stroke = self.colours, colours(c.stroke_colour, self.handles)
+        two_tone = np.isin(modes, _FILLED_AND_STROKED) & (fill != stroke).any(axis=0)
+        self.colours = np.where(np.isin(modes, _STROKED) | (two_tone & (stroke[3] > fill[3])), stroke, fill)
+        self.colours[:, modes == raw.FPDF_TEXTRENDERMODE_INVISIBLE] = 0
+        clipping = modes == raw.FPDF_TEXTRENDERMODE_CLIP
+        self.colours.T[clipping] = BLACK
+        self.uncertain |= two_tone | clipping
+
+    def _clip(self) -> None:
+        boxes, windows = self.boxes, self._objects.windows(self.orders, self.handles)
+        shown = within(boxes, windows)
+        if (cut := (shown != boxes).any(axis=0)).any():
+            gone = ~(meeting(boxes, windows) & (areas(windows) > 0))
+            self.out_of_sight |= cut & gone
+            self.uncertain |= cut & (gone | (areas(shown) < areas(boxes) / 2))
+
+    def _find_tiny(self) -> None:
+        thickness = np.minimum(*(self.boxes[2:] - self.boxes[:2]))
+        # A box that is large both ways may yet hold tiny type, on a slant.
+        indices = ((thickness < self._tiny) | (thickness >= 16)).nonzero()[0]
+        if not len(indices):
+            return
+        orders = self.orders[indices]
+        handles, outer = self._objects.handles(orders), self._objects.outer_matrices(orders)
+        with np.errstate(all="ignore"):
+            inner = c.floats(c.matrix, handles, 6, as_struct=True)[:4].reshape(2, 2, 1, -1)
+            along, up = np.hypot(*(inner[:, 0] * outer[:2] + inner[:, 1] * outer[2:4]).swapaxes(0, 1))
+            legible = np.abs(c.floats(c.font_size, handles, 1)[0]) * np.minimum(up, 4 * along) >= self._tiny
+        for index in indices[~legible].tolist():
+            self.out_of_sight[index] |= self._measures_small(index)
+
+    def _measures_small(self, index: int) -> bool:
+        """The nominal size of a Type 3 font means nothing, so level text must also measure small."""
+        a, b, c_, d, _, _ = self._objects.matrix(self.orders[index])
+        if a != 0 and b != 0:
+            return True
+        box = Box(*self.boxes[:, index].tolist())
+        return math.hypot(a, b) < math.hypot(c_, d) / 8 or (box.height if b == 0 else box.width) < 1.25 * self._tiny
