@@ -55,8 +55,8 @@ def find_print(picture: Image.Image, contrast: int = _CONTRAST) -> Print:
     """Look at three sizes and both ways, and keep the view in which most of the picture is lines of text."""
     first = max(1, round(math.sqrt(picture.width * picture.height) / _LONGEST_SIDE))
     views = []
-    for factor in (first, 3 * first, 9 * first):
-        pixels = np.asarray(picture.reduce(factor) if factor > 1 else picture)
+    for factor, step in ((first, first), (3 * first, 3), (9 * first, 3)):
+        pixels = np.asarray(picture := picture.reduce(step) if step > 1 else picture)
         for sideways in (False, True):
             pieces, letters = _pieces(pixels.T if sideways else pixels, contrast)
             views.append((letters, (pieces[:, [1, 0, 3, 2]] if sideways else pieces) * factor, sideways))
@@ -78,7 +78,7 @@ def _pieces(pixels: NDArray[np.uint8], contrast: int) -> tuple[NDArray[np.int64]
         return np.zeros((0, 4), np.int64), 0
     rising = np.maximum(pixels[:, 2:], pixels[:, :-2]) - pixels[:, :-2] > contrast
     strokes = rising[:, 1:] > rising[:, :-1]
-    crossings = np.add.reduceat(strokes.view(np.uint8), range(0, strokes.shape[1], _STRIP), axis=1, dtype=np.uint8).T
+    crossings = _count_by_strip(strokes)
     # The strips are laid end to end, each after an empty row that keeps it apart from the last.
     rows = pixels.shape[0] + 1
     counts = np.zeros(len(crossings) * rows + 1, np.int64)
@@ -93,6 +93,15 @@ def _pieces(pixels: NDArray[np.uint8], contrast: int) -> tuple[NDArray[np.int64]
     )
     left, top = starts // rows * _STRIP, starts % rows
     return np.stack([left, top, left + _STRIP, top + heights], 1)[lines], round((crossed / heights)[lines].sum() / 1.5)
+
+
+def _count_by_strip(flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """How many are set in each row of each strip. It is summed along whichever way the array lies in memory."""
+    if flags.flags.c_contiguous:
+        eights = np.bitwise_count(np.packbits(flags, axis=1))
+        return np.add.reduceat(eights, range(0, eights.shape[1], _STRIP // 8), axis=1, dtype=np.uint8).T
+    columns = flags.T.view(np.uint8)
+    return np.array([columns[left : left + _STRIP].sum(0, np.uint8) for left in range(0, len(columns), _STRIP)])
 
 
 def purity(picture: Image.Image, found: Print) -> float:
@@ -122,7 +131,7 @@ def has_light_ink(pixels: NDArray[np.uint8]) -> bool:
 
 
 def part(pixels: NDArray[Any], box: Box) -> NDArray[Any]:
-    left, top, right, bottom = [edge if edge > 0 else 0 for edge in box]
+    left, top, right, bottom = box if min(box) > 0 else [edge if edge > 0 else 0 for edge in box]
     return pixels[int(top) : math.ceil(bottom), int(left) : math.ceil(right)]
 
 

@@ -11,7 +11,9 @@ _TAGS, _SELECTORS = "[\U000e0000-\U000e007f]+", "[\ufe00-\ufe0f\U000e0100-\U000e
 # The one honest use of tags: the flags of England, Scotland and Wales.
 _FLAGS = "|".join("".join(chr(0xE0000 + ord(c)) for c in f"gb{name}\x7f") for name in ("eng", "sct", "wls"))
 _INVISIBLE = re.compile(f"(?P<flag>\U0001f3f4(?:{_FLAGS}))|(?P<tags>{_TAGS})|{_SELECTORS}")
-_UNUSUAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufdd0-\U0010ffff]")
+_UNUSUAL = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufdd0-\ufe0f\ufeff\ufffe\uffff\U000e0000-\U000e01ef]"
+)
 
 
 def clean(text: str) -> str:

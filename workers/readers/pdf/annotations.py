@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from workers.ocr.layout import Box
+from workers.readers.pdf import bindings as c
 from workers.readers.pdf.bindings import wide_string
 from workers.readers.pdf.survey import Survey
 
@@ -39,9 +40,9 @@ class Annotations:
         self.stamps: list[Box] = []
         self.has_attachments = False
         self._read: list[int] = []
-        for index in range(raw.FPDFPage_GetAnnotCount(page)):
-            with self._opened(index) as annotation:
-                if (subtype := raw.FPDFAnnot_GetSubtype(annotation)) not in _WITHOUT_TEXT:
+        for index, subtype in enumerate(_subtypes(page)):
+            if subtype not in _WITHOUT_TEXT:
+                with self._opened(index) as annotation:
                     self._add(index, annotation, subtype, survey)
 
     def _add(self, index: int, annotation: Any, subtype: int, survey: Survey) -> None:
@@ -102,6 +103,14 @@ class Annotations:
             yield annotation
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _subtypes(page: pdfium.PdfPage) -> Iterator[int]:
+    handle = c.handle_of(page.raw)
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        subtype = c.annotation_type(annotation := c.annotation(handle, index))
+        c.close_annotation(annotation)
+        yield subtype
 
 
 def _entry(annotation: Any, key: bytes) -> str:

@@ -70,6 +70,8 @@ def _lean(function: Any, result: type[Any] = c_int) -> Any:
 def wide_string(function: Any, *arguments: object) -> str:
     """The result of a function that fills a buffer with UTF-16, and tells its size in bytes."""
     size = function(*arguments, None, 0)
+    if size <= 2:
+        return ""
     buffer = (c_ushort * (size // 2))()
     function(*arguments, buffer, size)
     return bytes(buffer)[:-2].decode("utf-16-le", "ignore")
@@ -87,7 +89,7 @@ stroke_width = _lean(raw.FPDFPageObj_GetStrokeWidth)
 has_transparency = _lean(raw.FPDFPageObj_HasTransparency)
 set_active = _lean(raw.FPDFPageObj_SetIsActive)
 mark_count = _lean(raw.FPDFPageObj_CountMarks)
-mark = _lean(raw.FPDFPageObj_GetMark, Handle)
+mark_address = _lean(raw.FPDFPageObj_GetMark, c_size_t)
 mark_name = _lean(raw.FPDFPageObjMark_GetName)
 render_mode = _lean(raw.FPDFTextObj_GetTextRenderMode)
 font = _lean(raw.FPDFTextObj_GetFont, Handle)
@@ -107,6 +109,9 @@ clip_path_count = _lean(raw.FPDFClipPath_CountPaths)
 clip_segment_count = _lean(raw.FPDFClipPath_CountPathSegments)
 clip_segment = _lean(raw.FPDFClipPath_GetPathSegment, Handle)
 clip_segment_address = _lean(raw.FPDFClipPath_GetPathSegment, c_size_t)
+annotation = _lean(raw.FPDFPage_GetAnnot, Handle)
+annotation_type = _lean(raw.FPDFAnnot_GetSubtype)
+close_annotation = _lean(raw.FPDFPage_CloseAnnot)
 character = _lean(raw.FPDFText_GetUnicode, c_uint)
 character_angle = _lean(raw.FPDFText_GetCharAngle, c_float)
 character_box = _lean(raw.FPDFText_GetLooseCharBox)

@@ -56,8 +56,8 @@ class PdfDocument:
     @contextmanager
     def _page(self, number: int, thorough: bool) -> Iterator[Page]:
         try:
-            with closing(self._pdf[number - 1]) as page:
-                yield Page(number, page, self._bounds, thorough)
+            with closing(self._pdf[number - 1]) as page, closing(Page(number, page, self._bounds, thorough)) as it:
+                yield it
         except pdfium.PdfiumError as error:
             raise Unreadable(Fault.MALFORMED_DOCUMENT, _DAMAGED) from error
 

@@ -6,7 +6,7 @@ import math
 import re
 from bisect import bisect
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from ctypes import c_float, c_ushort
+from ctypes import c_float, c_ushort, string_at
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, groupby, pairwise, repeat
@@ -78,6 +78,11 @@ class Layer:
         self._is_crooked = slanted > len(angles) / 3 and not _RIGHT_TO_LEFT.search(self._characters)
         self.text = text_of(self.tokens) if self._is_crooked else _as_text(self._characters).replace("\r\n", "\n")
 
+    def close(self) -> None:
+        """The layer and its tokens refer to each other, which would keep the whole page for the garbage collector."""
+        self._tokens_by_line.clear()
+        vars(self).pop("tokens", None)
+
     def _load(self, page: pdfium.PdfPage) -> None:
         self._text_page = page.get_textpage()
         self._handle = c.handle_of(self._text_page.raw)
@@ -97,9 +102,10 @@ class Layer:
     def _read_characters(self) -> str:
         """One character for each of PDFium's, so that both count alike."""
         count = max(self._text_page.count_chars(), 0)
-        buffer = (c_ushort * (2 * count + 1))()
+        # ctypes makes a new type for each length of array, so lengths are rounded up.
+        buffer = (c_ushort * (2 << count.bit_length()))()
         written = raw.FPDFText_GetText(self._text_page, 0, count, buffer) - 1
-        text = bytes(buffer)[: 2 * max(written, 0)].decode("utf-16-le", "surrogatepass")
+        text = string_at(buffer, 2 * max(written, 0)).decode("utf-16-le", "surrogatepass")
         if not len(text) == written == count:
             return "".join(map(self._character, range(count)))
         # U+FFFE stands both for a hyphen and for a character that maps to nothing.
@@ -204,10 +210,9 @@ class Layer:
     def has_unmapped_runs(self) -> bool:
         """Whether two neighbours in a sample have no Unicode value. PDFium gives their glyph numbers in its place."""
         step = 8 if len(self._characters) > 64 else 1
-        return any(
-            c.is_unmapped(self._handle, index) == 1 and c.is_unmapped(self._handle, index + 1) == 1
-            for index in range(0, len(self._characters), step)
-        )
+        sample = range(0, len(self._characters), step)
+        unmapped = compress(sample, map(c.is_unmapped, repeat(self._handle), sample))
+        return any(c.is_unmapped(self._handle, index + 1) == 1 for index in unmapped)
 
     def unmapped(self, token: Token) -> int:
         return sum(c.is_unmapped(self._handle, index) == 1 for index in range(token.start, token.end))

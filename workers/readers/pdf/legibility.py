@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from operator import add
 
 from workers.readers.pdf.layer import Layer, Token, lines_of, text_of
 
@@ -20,7 +21,7 @@ _ODD_SHARE, _ODD_SHARE_OF_PAGE = 0.36, 0.27
 _FEWEST_PAIRS = 16
 _COMMON = frozenset(entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:])
 _WORD = re.compile(r"(?<![\w/+=\\])[a-z]{3,20}(?![\w/+=\\])")
-_VOWELLESS = re.compile(r"(?<![a-z])[b-df-hj-np-tv-xz]{4}|[jqxz][b-df-hj-np-tv-xz]")
+_VOWELLESS = re.compile(r"[b-df-hj-np-tv-xz]{2}(?:(?<=[jqxz].)|(?<![a-z]..)[b-df-hj-np-tv-xz]{2})")
 
 _NOT_A_LETTER = "[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]"
 _UNKNOWN = re.compile(_NOT_A_LETTER)
@@ -35,7 +36,7 @@ _SYMBOL_RUN = re.compile("[!\"#&'*][!-/]{2}")
 # Some versions of Ghostscript swap the bytes of a ligature's letters, so that "fi" comes out as two ideographs.
 _SWAPPED_LIGATURE = re.compile("[\u6600\u7400][\u6600\u6900\u6c00\u7400\ucf00](?:(?<=[a-z]..)|(?=[a-z]))")
 # Glyph numbers in the thousands, as a CJK font has them, fall on letters of one script after another.
-_MANY_SCRIPTS = 5
+_SMALL_SCRIPTS, _MANY_SCRIPTS = re.compile("[\u0370-\u1fff]"), 5
 # In characters.
 _SHORT_PAGE, _SAMPLE = 40, 600
 
@@ -102,14 +103,15 @@ def _has_unknown_word(text: str) -> bool:
 
 
 def _has_stray_scripts(text: str) -> bool:
-    letters = (letter for letter in set(text) if "\u0370" <= letter < "\u2000" and letter.isalpha())
+    letters = filter(str.isalpha, set(_SMALL_SCRIPTS.findall(text)))
     scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in letters}
     return len(scripts) >= _MANY_SCRIPTS or bool(_SWAPPED_LIGATURE.search(text))
 
 
 def _is_mostly_unknown(text: str) -> bool:
     """The leaders of a table of contents may be unknown too, but it has words besides."""
-    return len(_UNKNOWN.findall(text)) > 0.9 * sum(map(len, text.split()))
+    unknown = len(_UNKNOWN.findall(text))
+    return unknown > 0 and unknown > 0.9 * sum(map(len, text.split()))
 
 
 def _is_symbols(text: str, kinds: int = 6) -> bool:
@@ -122,8 +124,9 @@ def _is_figures(text: str) -> bool:
 
 
 def _odd_pairs(text: str) -> tuple[int, int]:
-    pairs = [word[index : index + 2] for word in set(_WORD.findall(text)) for index in range(len(word) - 1)]
-    return sum(pair not in _COMMON for pair in pairs), len(pairs)
+    words = set(_WORD.findall(text))
+    pairs, run = sum(map(len, words)) - len(words), " ".join(words)
+    return pairs - sum(map(_COMMON.__contains__, map(add, run, run[1:]))), pairs
 
 
 def _has_wrong_letters(text: str) -> bool:

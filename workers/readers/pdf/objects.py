@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from ctypes import byref, c_float, c_ulong, create_string_buffer
 from itertools import repeat
@@ -15,7 +16,7 @@ from pypdfium2 import raw
 from workers.ocr.layout import Box
 from workers.readers.pdf import bindings as c
 from workers.readers.pdf.bindings import Handle
-from workers.readers.pdf.geometry import Boxes, Flags, Indices, Matrix, transformed
+from workers.readers.pdf.geometry import Boxes, Flags, Indices, Matrix, transformed, within
 
 # Red, green, blue and opacity, each up to 255.
 Colour = tuple[int, int, int, int]
@@ -24,6 +25,9 @@ BLACK: Colour = (0, 0, 0, 255)
 # The colour that PDFium reports for a tiled pattern, whatever is in it.
 _PATTERN = np.array([[191], [191], [191], [255]])
 _OPTIONAL = "OC\0".encode("utf-16-le")
+_NAME = create_string_buffer(len(_OPTIONAL))
+_NAME_OUTPUTS = _NAME, c_ulong(len(_NAME)), byref(c_ulong())
+_EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 _SIX_FLOATS, _POINT = c_float * 6, (c_float * 2)()
 _POINT_OUTPUTS = c.outputs(_POINT)
 
@@ -44,8 +48,7 @@ class Objects:
         self._kinds: list[int] = []
         self._contexts: list[_Context] = []
         self._owners: list[int] = []
-        self._clips: dict[tuple[int, Box], Box] = {}
-        self._optional_marks: dict[int | None, bool] = {}
+        self._clips: dict[int, Box] = {}
         self._visit(c.handle_of(page.raw), c.page_object, raw.FPDFPage_CountObjects(page), _Context(matrix, frame))
 
         self.kinds = np.frombuffer(bytes(self._kinds), np.uint8)
@@ -80,12 +83,15 @@ class Objects:
         if max(counts, default=0) <= 0:
             return self._inherited(indices)[6:10]
         # Objects share their clipping paths, and each path is added to one list, so the last names them all.
-        lasts = map(c.clip_segment_address, clips, [count - 1 for count in counts], repeat(0))
-        keys = list(zip(map(self._owners.__getitem__, indices.tolist()), lasts, strict=True))
-        examples = dict(zip(keys, clips, strict=True))
-        windows = [self._window(clip, self._contexts[owner]) for (owner, _), clip in examples.items()]
-        places = {key: place for place, key in enumerate(examples)}
-        return np.array([*zip(*windows, strict=True)], float).take(list(map(places.__getitem__, keys)), axis=1)
+        lasts = list(map(c.clip_segment_address, clips, [count - 1 for count in counts], repeat(0)))
+        examples = dict(zip(lasts, range(len(clips)), strict=True))
+        owners = [self._contexts[self._owners[indices[example]]] for example in examples.values()]
+        windows = [
+            self._window(clips[at], it.matrix, _EVERYWHERE) for at, it in zip(examples.values(), owners, strict=True)
+        ]
+        places = dict(zip(examples, range(len(examples)), strict=True))
+        table = np.array([*zip(*windows, strict=True)], float).take(list(map(places.__getitem__, lasts)), axis=1)
+        return within(table, self._inherited(indices)[6:10])
 
     def are_blended(self, indices: Indices, handles: Sequence[Handle]) -> Flags:
         """Whether each is transparent or masked, or lies in a form that may change its look."""
@@ -93,9 +99,13 @@ class Objects:
         return blended
 
     def are_optional(self, handles: Sequence[Handle]) -> Flags:
-        optional = np.zeros(len(handles), bool)
-        if any(counts := list(map(c.mark_count, handles))):
-            optional[:] = list(map(self._is_optional, handles, counts))
+        """Whether each lies in a layer that can be switched off."""
+        optional, counts = np.zeros(len(handles), bool), list(map(c.mark_count, handles))
+        for depth in range(max(counts, default=0)):
+            deep = [index for index, count in enumerate(counts) if count > depth]
+            marks = list(map(c.mark_address, map(handles.__getitem__, deep), repeat(c_ulong(depth))))
+            if layers := set(filter(_names_a_layer, set(marks))):
+                optional[deep] |= [mark in layers for mark in marks]
         return optional
 
     def _inherited(self, indices: Indices) -> NDArray[np.float64]:
@@ -120,31 +130,28 @@ class Objects:
     def _visit_form(self, handle: Handle, context: _Context) -> None:
         # Text in a form may inherit its colour and opacity, and PDFium then reports plain black.
         *shade, opacity = colours(c.fill_colour, [handle])[:, 0].tolist()
-        uncertain = opacity < 255 or min(shade) > 200 or self._is_optional(handle, c.mark_count(handle))
-        matrix, window = matrix_of(handle).then(context.matrix), self._window(c.clip(handle), context)
+        uncertain = opacity < 255 or min(shade) > 200 or self.are_optional([handle])[0]
+        matrix, window = (
+            matrix_of(handle).then(context.matrix),
+            self._window(c.clip(handle), context.matrix, context.window),
+        )
         self._visit(
             handle, c.form_object, c.form_size(handle), _Context(matrix, window, context.uncertain or uncertain)
         )
 
-    def _window(self, clip: Handle, context: _Context) -> Box:
-        window = context.window
+    def _window(self, clip: Handle, matrix: Matrix, window: Box) -> Box:
         for path in range(c.clip_path_count(clip)):
-            key = c.clip_segment_address(clip, path, 0), window
-            if key not in self._clips:
-                self._clips[key] = window.within(context.matrix.box(*_clip_edges(clip, path)))
-            window = self._clips[key]
+            if (address := c.clip_segment_address(clip, path, 0)) not in self._clips:
+                self._clips[address] = matrix.box(*_clip_edges(clip, path))
+            window = window.within(self._clips[address])
         return window
 
-    def _is_optional(self, handle: Handle, marks: int) -> bool:
-        for index in range(marks):
-            mark = c.mark(handle, c_ulong(index))
-            if mark.value not in self._optional_marks:
-                name = create_string_buffer(len(_OPTIONAL))
-                c.mark_name(mark, name, c_ulong(len(name)), byref(c_ulong()))
-                self._optional_marks[mark.value] = name.raw == _OPTIONAL
-            if self._optional_marks[mark.value]:
-                return True
-        return False
+
+def _names_a_layer(mark: int) -> bool:
+    # A longer name leaves the buffer as it is.
+    _NAME.value = b""
+    c.mark_name(Handle(mark), *_NAME_OUTPUTS)
+    return _NAME.raw == _OPTIONAL
 
 
 def colours(getter: Any, handles: Sequence[Handle]) -> Colours:

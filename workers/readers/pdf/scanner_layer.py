@@ -38,8 +38,12 @@ def fit_to_print(tokens: Sequence[Token], picture: Image.Image, scale: float) ->
         part(depth, core)[:] += 1
 
     def fits(token: Token) -> bool:
-        under, layers = part(pixels, boxes[token]), part(depth, cores[token])
-        return bool(under.size and under.max() - under.min() >= _INK_CONTRAST and layers.sum() <= 1.5 * layers.size)
+        under, layers = part(pixels, boxes[token]), part(depth, cores[token]).tobytes()
+        if not under.size or (layers.count(1) < len(layers) and sum(layers) > 1.5 * len(layers)):
+            return False
+        # One row through the word nearly always tells, and is quicker than all of them.
+        row = under[len(under) // 2].tobytes()
+        return max(row) - min(row) >= _INK_CONTRAST or bool(np.ptp(under) >= _INK_CONTRAST)
 
     # A scanner places a line or a word at a time, and not always exactly.
     spans = [list(span) for _, span in groupby(tokens, lambda token: token.span.order)]
