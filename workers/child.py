@@ -1,5 +1,6 @@
 """The sandboxed process: it takes assignments on standard input, and answers page by page."""
 
+import gc
 import os
 import select
 import sys
@@ -28,6 +29,7 @@ from workers.protocol import (
     bounded_outline,
 )
 from workers.readers import Document, open_document
+from workers.readers.rehearsal import rehearse
 
 Opener = Callable[[Path, Kind, Bounds], Document]
 
@@ -108,10 +110,14 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     return requests, replies
 
 
-def main(opener: Opener = open_document) -> None:
+def main(opener: Opener, prepare: Callable[[], None] = lambda: None) -> None:
     confined = confine(Confinement.model_validate_json(sys.argv[1]))
     requests, replies = _take_standard_streams()
     desk = _Desk(opener)
+    prepare()
+    # A page makes thousands of small objects and frees them all, so searching them for cycles is wasted time.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
     def send(message: Message, attachment: bytes = b"") -> None:
         replies.writelines([message.model_dump_json().encode(), b"\n", attachment])
@@ -136,4 +142,4 @@ def main(opener: Opener = open_document) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(open_document, rehearse)
