@@ -7,6 +7,7 @@ from pathlib import Path
 import chardet
 
 from workers.document import Bounds, Fault, OcrSetup, Outline, PageWarning, Reading, Unreadable
+from workers.protocol import Picture, Sketch
 from workers.readers.characters import clean, finish
 
 PAGE_CHARACTERS = 4000
@@ -31,13 +32,18 @@ class PlainDocument:
         self._pages = list(_paginate(clean(_TERMINAL_COLOUR.sub("", data.decode(encoding, errors="replace")))))
         self.outline = Outline(page_count=len(self._pages), cut=cut)
 
-    def read(self, page: int) -> Reading:
+    def read(self, page: int, ocr_off: bool = False) -> Reading:
         text = self._pages[page - 1]
         warnings = [PageWarning.ENCODING_GUESSED] if self._guessed and not text.isascii() else []
         return finish(Reading(page=page, text=text, warnings=warnings))
 
     def recognise(self, page: int, setup: OcrSetup, force: bool) -> Reading:
         return self.read(page)
+
+    def draw(self, sketch: Sketch) -> Picture:
+        from workers.readers.drawing.typesetting import typeset
+
+        return typeset(sketch, self.read(sketch.page).text)
 
     def close(self) -> None:
         self._pages.clear()

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import c_float, c_uint
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from workers.ocr.layout import Box
+from workers.readers.pdf import bindings as c
 from workers.readers.pdf.bindings import wide_string
-from workers.readers.pdf.survey import Shape, Survey
+from workers.readers.pdf.survey import Survey
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 # A field that shows asterisks in place of its value.
@@ -24,19 +25,24 @@ _OPAQUE = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON,
 _UNNOTICED, _LARGEST_FIELD = 20, 4_000_000
 
 
+class Remark(NamedTuple):
+    text: str
+    box: Box
+
+
 class Annotations:
     def __init__(self, page: pdfium.PdfPage, survey: Survey) -> None:
         self._page = page
-        self.shown: list[str] = []
+        self.shown: list[Remark] = []
         self.hidden: list[str] = []
         # What may cover the page's own text, and what may hold text that only OCR can read.
-        self.covers: list[Shape] = []
+        self.covers: list[Box] = []
         self.stamps: list[Box] = []
         self.has_attachments = False
         self._read: list[int] = []
-        for index in range(raw.FPDFPage_GetAnnotCount(page)):
-            with self._opened(index) as annotation:
-                if (subtype := raw.FPDFAnnot_GetSubtype(annotation)) not in _WITHOUT_TEXT:
+        for index, subtype in enumerate(_subtypes(page)):
+            if subtype not in _WITHOUT_TEXT:
+                with self._opened(index) as annotation:
                     self._add(index, annotation, subtype, survey)
 
     def _add(self, index: int, annotation: Any, subtype: int, survey: Survey) -> None:
@@ -50,11 +56,13 @@ class Annotations:
         else:
             comment = _entry(annotation, b"Contents")
             text = comment and f"[Comment] {comment}"
-        if text:
-            (self.shown if shows else self.hidden).append(text)
+        if text and shows:
+            self.shown.append(Remark(text, box))
+        elif text:
+            self.hidden.append(text)
         self.has_attachments |= subtype == raw.FPDF_ANNOT_FILEATTACHMENT
         if shows and subtype in _OPAQUE:
-            self.covers.append(Shape(survey.objects + 1, box, None))
+            self.covers.append(box)
         if shows and text and subtype in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT):
             self._read.append(index)
         elif shows and subtype in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT):
@@ -95,6 +103,14 @@ class Annotations:
             yield annotation
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _subtypes(page: pdfium.PdfPage) -> Iterator[int]:
+    handle = c.handle_of(page.raw)
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        subtype = c.annotation_type(annotation := c.annotation(handle, index))
+        c.close_annotation(annotation)
+        yield subtype
 
 
 def _entry(annotation: Any, key: bytes) -> str:

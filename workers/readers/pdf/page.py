@@ -6,24 +6,27 @@ import heapq
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 
-from workers.document import Bounds, Fault, OcrSetup, PageWarning, Reading
+from workers.document import Bounds, Fault, OcrSetup, PageWarning, Reading, Unreadable
+from workers.ocr.ink import touching
+from workers.ocr.layout import Box
+from workers.ocr.transcript import Transcript
+from workers.protocol import Picture, Sketch
 from workers.readers.hyphens import mend
 from workers.readers.pdf.annotations import Annotations
 from workers.readers.pdf.canvas import Canvas
 from workers.readers.pdf.hidden import find_unseen
-from workers.readers.pdf.layer import Layer, Token, box_of, lines_of, text_of
+from workers.readers.pdf.layer import Layer, Token, box_of, lines_of, text_of, words_of
 from workers.readers.pdf.legibility import beyond_proof, find_garbled, may_be_garbled
 from workers.readers.pdf.order import Row, may_be_out_of_order, rows_of
 from workers.readers.pdf.pictures import Content, Pictures
+from workers.readers.pdf.scanner_layer import Witness
 from workers.readers.pdf.survey import Survey
-
-if TYPE_CHECKING:
-    from workers.ocr.transcript import Transcript
 
 # Ligatures, radicals in place of ideographs, and the shapes of Arabic letters: forms of print, not of text.
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdcf\ufe70-\ufefc]+")
@@ -31,6 +34,17 @@ _SURE = 0.85
 _UNKNOWN_IN_WORD = re.compile("[\ufffd\ue000-\uf8ff](?:(?<=\\w.)|(?=\\w\\w))|\ufffd{4}")
 # The conjuncts of Indian scripts often have no Unicode value, and come out as the Latin letter of their glyph number.
 _NUMBER_IN_WORD = re.compile("[\u0100-\u02af](?:(?<=[\u0900-\u0dff].)|(?=[\u0900-\u0dff]))")
+
+
+class _Verdict(NamedTuple):
+    """The page's words once OCR has been heard."""
+
+    kept: list[Token]
+    transcript: Transcript
+    hidden: set[Token]
+    warnings: list[PageWarning]
+    # OCR read nothing at all.
+    blank: bool
 
 
 class Page:
@@ -41,7 +55,7 @@ class Page:
         self._survey = survey = Survey(page)
         self._layer = layer = Layer(page, survey)
         self._annotations = annotations = Annotations(page, survey)
-        survey.shapes += annotations.covers
+        survey.cover(annotations.covers)
         self._canvas = canvas = Canvas(page, survey, annotations, bounds)
         self._pictures = pictures = Pictures(survey, canvas, annotations, bounds)
 
@@ -54,19 +68,22 @@ class Page:
         self._scanned = fitting - self._garbled
         self._stray = on_picture - fitting - self._garbled
 
+    def close(self) -> None:
+        self._layer.close()
+
     def _without(self, chosen: set[Token]) -> list[Token]:
         return [token for token in self._layer.tokens if token not in chosen]
 
     def _among(self, chosen: set[Token]) -> list[Token]:
-        return [token for token in self._layer.tokens if token in chosen] if chosen else []
+        return self._layer.in_order(chosen)
 
-    def read(self) -> Reading:
+    def read(self, ocr_off: bool = False) -> Reading:
         hidden, text = self._hidden | self._stray, self._layer.text
         if may_be_out_of_order(self._layer, self._survey.spans):
             text = _joined(rows_of(self._without(hidden | self._garbled)))
         elif hidden or self._garbled:
-            text = text_of(self._without(hidden | self._garbled))
-        reading, content = self._reading(text, hidden), self._unread(text)
+            text = self._layer.text_without(hidden | self._garbled)
+        reading, content = self._reading(text, hidden), self._unread(text, ocr_off)
         reading.needs_ocr = bool(self._garbled) or content is Content.PRINT
         if self._garbled:
             reading.warnings.append(PageWarning.GARBLED_TEXT_LAYER)
@@ -74,22 +91,59 @@ class Page:
             reading.warnings.append(PageWarning.PICTURE_NOT_READ)
         return reading
 
-    def _unread(self, text: str) -> Content:
+    def _unread(self, text: str, ocr_off: bool) -> Content:
         """What the page shows beyond this text."""
         if self._is_transcribed:
             return Content.NOTHING
         if not text.strip():
             return Content.PRINT if self._pictures.has_marks else Content.NOTHING
-        return Content.PRINT if self._scanned or self._pictures.is_scan else self._pictures.glance()
+        return Content.PRINT if self._scanned or self._pictures.is_scan else self._pictures.glance(ocr_off)
 
     def recognise(self, setup: OcrSetup, force: bool) -> Reading:
-        from workers.readers.pdf.scanner_layer import Witness
+        verdict = self._hear(setup, force)
+        if force and verdict.blank and (first_pass := self.read()).text:
+            return first_pass.model_copy(update={"needs_ocr": False})
+        reading = self._merged(verdict.kept, verdict.transcript, verdict.hidden)
+        reading.warnings += verdict.warnings
+        if verdict.blank and (PageWarning.GARBLED_TEXT_LAYER in verdict.warnings or self._canvas.has_damaged_picture()):
+            reading.fault = Fault.MALFORMED_DOCUMENT
+        return reading
 
+    def draw(self, sketch: Sketch) -> Picture:
+        from workers.readers.drawing.easel import compose
+        from workers.readers.drawing.marks import evenly, find_marks
+
+        kept = self._without(self._hidden | self._stray | self._garbled)
+        if self._canvas.oversized and not kept:
+            raise Unreadable(Fault.IMAGE_TOO_LARGE, "The page is an image with too many pixels. Scale it down.")
+        turn = self._layer.turn if kept else 0
+
+        def in_layer(tokens: list[Token]) -> list[Box]:
+            return find_marks(sketch.words, map(words_of, lines_of(tokens)), Token.part)
+
+        def in_both(verdict: _Verdict) -> list[Box]:
+            lines = (line.words for line in verdict.transcript.lines)
+            return in_layer(verdict.kept) + find_marks(sketch.words, lines, evenly(turn))
+
+        marks = in_layer(kept)
+        if sketch.ocr and (sketch.force_ocr or self.read().needs_ocr):
+            if self._pictures.is_scan or not kept:
+                turn = self._pictures.turn(sketch.ocr)
+            if sketch.words and not (verdict := self._hear(sketch.ocr, sketch.force_ocr)).blank:
+                marks = in_both(verdict)
+        elif sketch.ocr and marks and len(self._scanned) > 2 * len({token.span.order for token in self._scanned}):
+            # A scanner that placed whole lines left their words only roughly on the print.
+            marks = max(in_both(self._hear(sketch.ocr, force=True)), marks, key=len)
+        marks += [it.box for it in self._annotations.shown if find_marks(sketch.words, [[it]], evenly(0))]
+        # Enlarged, type that is too small to read would show.
+        showing = {token.span.order for token in self._without(self._hidden)}
+        unseen = {token.span.order: token.span for token in self._hidden if token.span.order not in showing}
+        return compose(sketch, self._survey.frame, partial(self._canvas.paint, without=unseen.values()), marks, turn)
+
+    def _hear(self, setup: OcrSetup, force: bool) -> _Verdict:
         sound = [] if force else self._without(self._hidden | self._garbled | self._scanned | self._stray)
         left_out = {token.span.order: token.span for token in (*sound, *self._hidden)}
         found, scaled_down = self._pictures.recognise(left_out.values(), setup)
-        if force and not found.transcript.lines and (first_pass := self.read()).text:
-            return first_pass.model_copy(update={"needs_ocr": False})
 
         # What was in doubt stays if OCR bears it out, since a text layer that is right is also exact.
         witness = Witness(found.transcript)
@@ -102,16 +156,13 @@ class Page:
         if found.doubtful and len(text_of(borne_out)) > transcript.length:
             # The layer says most of what there is, and the rest is likelier a seal or a signature than words.
             transcript = transcript.keeping(lambda word: word.confidence >= _SURE)
-        reading = self._merged(self._among({*sound, *borne_out}), transcript, hidden)
         flags = {
             PageWarning.LOW_CONFIDENCE: found.doubtful,
             PageWarning.GARBLED_TEXT_LAYER: bool(garbled),
             PageWarning.SCALED_DOWN: scaled_down,
         }
-        reading.warnings += [warning for warning, raised in flags.items() if raised]
-        if not found.transcript.lines and (garbled or self._canvas.has_damaged_picture()):
-            reading.fault = Fault.MALFORMED_DOCUMENT
-        return reading
+        warnings = [warning for warning, raised in flags.items() if raised]
+        return _Verdict(self._among({*sound, *borne_out}), transcript, hidden, warnings, not found.transcript.lines)
 
     def _merged(self, kept: Sequence[Token], transcript: Transcript, hidden: set[Token]) -> Reading:
         paragraphs: list[Row] = []
@@ -128,7 +179,7 @@ class Page:
         return reading
 
     def _reading(self, text: str, hidden: set[Token]) -> Reading:
-        parts = (_tidy(text), "\n".join(self._annotations.shown))
+        parts = (_tidy(text), "\n".join(remark.text for remark in self._annotations.shown))
         reading = Reading(page=self._number, text="\n\n".join(filter(None, parts)))
         reading.hidden_text = _tidy("\n".join([*_concealed(self._among(hidden), text), *self._annotations.hidden]))
         if not text.isascii() and (_UNKNOWN_IN_WORD.search(text) or _NUMBER_IN_WORD.search(text)):
@@ -158,8 +209,6 @@ def _concealed(hidden: Sequence[Token], text: str) -> list[str]:
 
 def _beyond(transcript: Transcript, sound: Sequence[Token], borne_out: Sequence[Token]) -> Transcript:
     """The words that the text layer lacks. Sound text, such as a stamp, may lie over other words of a picture."""
-    from workers.ocr.ink import touching
-
     words, repeated = transcript.words, set()
     for line in lines_of(sound):
         box, text = box_of(line).grown(2), text_of(line).casefold()
