@@ -1,0 +1,39 @@
+// The text of a page, with how it was read and what is doubtful.
+
+import { h } from "./dom.js";
+import { markedText } from "./marks.js";
+import { explain, isUnderWay, methodBadge } from "./reading.js";
+import { button, empty, notice } from "./widgets.js";
+
+/** `page.hiddenText` is there only if the viewer asked for it, which `setHidden(isShown)` does. */
+export function pageText(page, words, setHidden) {
+  const isShown = page.hiddenText != null;
+  const toggle = button(isShown ? "Put it away" : "Show hidden text", () => setHidden(!isShown), { key: "hidden" });
+  const warning = (code) => {
+    const [title, text] = explain(code);
+    return notice("warn", h("p", h("strong", `${title}. `), text), code === "HIDDEN_TEXT" && toggle);
+  };
+  return [
+    h("header", h("h2", "Text"), methodBadge(page)),
+    h(
+      "div.pane-body",
+      page.warnings.map(warning),
+      isShown &&
+        h(
+          "section.hidden-text",
+          { "aria-label": "Hidden text" },
+          h("h3", "Hidden text: not visible on the page, and not searched"),
+          h("p.prose", { dir: "auto" }, page.hiddenText),
+        ),
+      h("p.prose", { dir: "auto" }, markedText(page.text, words)),
+    ),
+  ];
+}
+
+/** Why there is no text, for a page or for the whole document. */
+export function noText(job, page) {
+  if (!job) return empty("file", "Stored, but not read", "Sheaf reads PDFs, images and plain text, and keeps any other file as it is.");
+  if (isUnderWay(job)) return empty("again", "Not read yet", "The text appears here when the reading ends.");
+  const problem = job.problems.find((candidate) => candidate.page === page);
+  return empty("file", "No text", problem ? `This page was not read: ${explain(problem.code)[0]}.` : "No text is kept for this.");
+}

@@ -1,0 +1,46 @@
+// The views, their addresses, and the scopes that make each worth showing.
+// A view is a function of `{id, query, signal}` that gives `{title, draw, wide?, keys?}`.
+
+import { link } from "./address.js";
+import { h } from "./dom.js";
+import { session } from "./session.js";
+import { activityView } from "./view-activity.js";
+import { documentView } from "./view-document.js";
+import { documentsView } from "./view-documents.js";
+import { inboxView } from "./view-inbox.js";
+import { jobsView } from "./view-jobs.js";
+import { noteView } from "./view-note.js";
+import { notesView } from "./view-notes.js";
+import { searchView } from "./view-search.js";
+import { tokensView } from "./view-tokens.js";
+import { trashView } from "./view-trash.js";
+import { empty } from "./widgets.js";
+
+const SECTIONS = [
+  { path: "/documents", label: "Documents", icon: "file", anyOf: ["artifact.read", "artifact.write"], list: documentsView, item: documentView },
+  { path: "/search", label: "Search", icon: "search", anyOf: ["memory.read"], list: searchView, shortcut: "/" },
+  { path: "/notes", label: "Notes", icon: "note", anyOf: ["memory.read"], list: notesView, item: noteView },
+  { path: "/inbox", label: "Inbox", icon: "inbox", anyOf: ["memory.read"], list: inboxView },
+  { path: "/trash", label: "Trash", icon: "trash", anyOf: ["artifact.read", "memory.read"], list: trashView },
+  { path: "/activity", label: "Activity", icon: "pulse", anyOf: ["hub.admin"], list: activityView },
+  { path: "/jobs", label: "Jobs", icon: "jobs", anyOf: ["hub.admin"], list: jobsView },
+  { path: "/tokens", label: "Tokens", icon: "key", anyOf: ["hub.admin"], list: tokensView },
+];
+
+export const allowedSections = () => SECTIONS.filter((section) => session.can(...section.anyOf));
+
+export function openView({ path, query }, signal) {
+  // An id goes into the path of a request, so it may hold nothing that would lead elsewhere.
+  const [, first, id] = path.match(/^(\/[a-z]+)(?:\/([a-z]{3}_[0-9a-f]{32}))?$/) ?? [];
+  const section = path ? SECTIONS.find((candidate) => candidate.path === first) : (allowedSections()[0] ?? SECTIONS[0]);
+  const view = id ? section?.item : section?.list;
+  if (!view) {
+    return deadEnd("search", "No such page", "Check the address.", h("a.button", { href: link("") }, "Go to the start"));
+  }
+  if (!session.can(...section.anyOf)) {
+    return deadEnd("lock", "Not for this token", `This needs the scope ${section.anyOf.join(" or ")}. Ask the hub's operator for it.`);
+  }
+  return { section, ...view({ id, query, signal }) };
+}
+
+const deadEnd = (icon, title, ...rest) => ({ title, draw: () => empty(icon, title, ...rest) });

@@ -1,0 +1,63 @@
+// The queue of uploads, which goes on whichever view is open.
+
+import { redraw } from "./dom.js";
+import { name } from "./format.js";
+import { refreshAll } from "./live.js";
+import { session } from "./session.js";
+import { toast } from "./toasts.js";
+import { Transfer } from "./transfer.js";
+
+// With two lanes each, this leaves a connection for the events and one for the view.
+const FILES_AT_ONCE = 2;
+
+export const transfers = new Set();
+
+export function addFiles(files) {
+  const identity = (file) => JSON.stringify([file.name, file.size, file.lastModified]);
+  const known = new Map([...transfers].map((transfer) => [identity(transfer.file), transfer]));
+  for (const file of files) {
+    const twin = known.get(identity(file));
+    // Only the digest can tell whether it is the same file, and if it is, the new transfer resumes the old.
+    if (["paused", "failed"].includes(twin?.state)) transfers.delete(twin);
+    transfers.add(new Transfer(file, session.hub.limits));
+  }
+  advance();
+}
+
+export function resume(transfer) {
+  transfer.state = "queued";
+  advance();
+}
+
+export async function cancel(transfer) {
+  await transfer.cancel();
+  await refreshAll();
+  transfers.delete(transfer);
+}
+
+function advance() {
+  const all = [...transfers];
+  const room = FILES_AT_ONCE - all.filter((transfer) => transfer.isActive).length;
+  all.filter((transfer) => transfer.state === "queued").slice(0, room).forEach(run);
+  redraw();
+}
+
+async function run(transfer) {
+  await transfer.run();
+  advance();
+  if (transfer.state !== "landed") return;
+  if (transfer.wasAlreadyThere) toast([name(transfer.file.name), " is already here."]);
+  // Its row stays until the document has one, where the pages take over from the bytes.
+  await refreshAll();
+  transfers.delete(transfer);
+  redraw();
+}
+
+session.addEventListener("change", () => {
+  for (const transfer of transfers) transfer.pause();
+  transfers.clear();
+});
+
+addEventListener("beforeunload", (event) => {
+  if ([...transfers].some((transfer) => transfer.isActive)) event.preventDefault();
+});

@@ -1,0 +1,54 @@
+// One note.
+
+import { moveToTrash } from "./actions.js";
+import { go, link } from "./address.js";
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { name } from "./format.js";
+import { icon } from "./icons.js";
+import { Live } from "./live.js";
+import { noteFacts, sourceOf } from "./notes.js";
+import { session } from "./session.js";
+import { badge, button, empty, heading, loaded } from "./widgets.js";
+
+export function noteView({ id, signal }) {
+  const note = new Live((attempt) => get(`/v2/memory/notes/${id}`, {}, attempt), signal, {
+    concerns: (event) => !event.type.startsWith("job."),
+  });
+  return {
+    title: "Note",
+    draw: () => [
+      h("a.back", { href: link("/notes") }, icon("left"), "Notes"),
+      note.error?.status === 404
+        ? empty("lock", "This note is not available", "It was removed, or you may not read it.")
+        : loaded(note, drawNote),
+    ],
+  };
+}
+
+function drawNote(note) {
+  const source = sourceOf(note);
+  const mayTrash = session.can("memory.admin") || (note.author === session.subject && session.can("memory.write"));
+  const trash = () => moveToTrash(note.id, note.title, () => go("/notes"));
+  const details = Object.entries({
+    Type: [badge(note.type)],
+    About: note.about.map((subject) => badge(subject)),
+    Participants: note.participants.map((subject) => badge(subject)),
+    Tags: note.tags.map((tag) => badge(name(tag))),
+    Corrects: note.supersedes ? [target(`note:${note.supersedes}`)] : [],
+    Relations: note.relations.map((relation) => h("span", `${relation.type} `, target(relation.target))),
+  }).filter(([, values]) => values.length);
+  return [
+    heading(name(note.title), noteFacts(note), !source && mayTrash && button("Move to trash", trash, { icon: "trash" })),
+    h(
+      "article.card.note",
+      h("p.prose", { dir: "auto" }, note.body),
+      h("dl", details.map(([term, values]) => [h("dt", term), h("dd", values)])),
+    ),
+  ];
+}
+
+function target(node) {
+  const [, kind, id] = node.match(/^(note|artifact):((?:mem|art)_[0-9a-f]{32})$/) ?? [];
+  return id ? h("a", { href: link(`/${kind === "note" ? "notes" : "documents"}/${id}`) }, id) : name(node);
+}

@@ -1,0 +1,104 @@
+// Search, as one types.
+
+import { amend, link } from "./address.js";
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { count, name, when } from "./format.js";
+import { icon } from "./icons.js";
+import { markedSnippet } from "./marks.js";
+import { Paged } from "./paged.js";
+import { methodBadge, pageName, warningBadge } from "./reading.js";
+import { badge, empty, heading, loaded, notice, skeleton } from "./widgets.js";
+
+const TYPING_PAUSE_MS = 200;
+
+export function searchView({ query, signal }) {
+  let words = query.q ?? "";
+  let typing;
+  const results = new Paged(load, signal, { concerns: (event) => !["job.progress", "job.queued"].includes(event.type) });
+
+  async function load(cursor, attempt) {
+    const q = words;
+    return { q, ...(q && (await get("/v2/memory/search", { q, cursor, limit: 20 }, attempt))) };
+  }
+
+  function ask(text) {
+    clearTimeout(typing);
+    if (signal.aborted || text.trim() === words) return;
+    words = text.trim();
+    amend({ q: words });
+    results.restart();
+  }
+
+  function oninput({ target }) {
+    clearTimeout(typing);
+    typing = setTimeout(() => ask(target.value), TYPING_PAUSE_MS);
+  }
+
+  function onsubmit(event) {
+    event.preventDefault();
+    ask(event.target.elements.words.value);
+  }
+
+  function drawResults({ q, items, degraded, nextCursor }) {
+    if (!q && words) return skeleton();
+    if (!q) return empty("search", "Ask in your own words", 'Any word may match, and "a phrase in quotes" must. Each hit opens at its page.');
+    return [
+      degraded.length > 0 && notice("warn", `These results may be incomplete. ${degraded.join(" ")}`),
+      h("p.unseen", { role: "status" }, `${count(items.length, "result")}${nextCursor ? ", and more" : ""}`),
+      items.length
+        ? h("ol.card.entries", { "aria-label": "Results", "aria-busy": results.loading }, items.map((hit) => drawHit(hit, q)))
+        : empty("search", "Nothing found", "No page or note that you may read has these words. Try fewer, or others."),
+      results.pager("Previous", "Next"),
+    ];
+  }
+
+  const input = { type: "search", id: "words", name: "words", value: query.q ?? "", maxlength: 2000, autocomplete: "off", oninput };
+  return {
+    title: "Search",
+    draw: () => [
+      heading("Search", "Every page and note that you may read."),
+      h(
+        "div",
+        { onkeydown: stepThroughHits },
+        h(
+          "form.search-box.large",
+          { role: "search", onsubmit },
+          icon("search"),
+          h("input", { ...input, "aria-label": "Search", placeholder: "When is the lamp replaced?", mounted: (element) => element.focus() }),
+        ),
+        loaded(results, drawResults),
+      ),
+    ],
+  };
+}
+
+function stepThroughHits(event) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [...event.currentTarget.querySelectorAll("input, .entries a")];
+  const next = step && !event.isComposing && stops.includes(event.target) && stops[stops.indexOf(event.target) + step];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
+function drawHit(hit, q) {
+  const { source } = hit;
+  const href = source ? link(`/documents/${source.artifactId}`, { page: source.page, q }) : link(`/notes/${hit.id}`);
+  return h(
+    "li",
+    { key: `${hit.id} ${source?.page}` },
+    h(
+      "h2",
+      icon(source ? "file" : "note"),
+      h("a", { href }, name(source ? source.filename : hit.title), source && h("span.muted", ` ${pageName(source)}`)),
+    ),
+    h("p.snippet", { dir: "auto" }, markedSnippet(hit)),
+    h(
+      "div.badges",
+      source ? [methodBadge(source), source.warnings.map(warningBadge)] : badge(hit.type),
+      hit.supersededBy && badge("Superseded", "warn"),
+      h("small.muted", `${hit.author}, `, when(hit.recordedAt)),
+    ),
+  );
+}

@@ -1,0 +1,48 @@
+// For whoever has no session.
+
+import { h, redraw } from "./dom.js";
+import { session } from "./session.js";
+import { brand } from "./shell.js";
+import { field, notice } from "./widgets.js";
+
+/** `problem` is why a sign-in link did not work. */
+export function signInView(problem) {
+  let isBusy = false;
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (isBusy) return;
+    const token = event.target.querySelector("input").value.trim();
+    isBusy = true;
+    redraw();
+    try {
+      // Anything else cannot be sent as a header.
+      if (!/^[!-~]+$/.test(token)) throw new Error("That is not a token. One begins with sheaf_ and has no spaces.");
+      await session.signIn(token);
+    } catch (error) {
+      problem = error.message;
+    }
+    isBusy = false;
+    redraw();
+  }
+
+  // The input has no name, so that no submission of the form could put the token in an address.
+  const input = { type: "password", required: true, autocomplete: "off", placeholder: "sheaf_…", mounted: (element) => element.focus() };
+  return {
+    title: "Sign in",
+    draw: () =>
+      h(
+        "main.gate",
+        brand(),
+        h(
+          "form.card",
+          { onsubmit },
+          h("h1", "Sign in"),
+          (problem ?? session.notice) && h("div", { role: "alert" }, notice(problem ? "bad" : "warn", problem ?? session.notice)),
+          field("Token", h("input", input), "It is kept in this tab only."),
+          h("button.button.primary", { "aria-busy": isBusy }, "Sign in"),
+        ),
+        h("p.muted", "If you run this hub, ", h("code", "sheaf console"), " prints a link that signs you in."),
+      ),
+  };
+}

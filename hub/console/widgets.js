@@ -1,0 +1,94 @@
+// The parts that views are made of.
+
+import { h, redraw } from "./dom.js";
+import { icon } from "./icons.js";
+import { toast } from "./toasts.js";
+
+/** A failure of `action` is shown, and a second press is ignored until the first has ended. */
+export function button(label, action, { icon: symbol, iconOnly, ...props } = {}) {
+  async function onclick({ currentTarget: element }) {
+    if (element.ariaBusy) return;
+    element.ariaBusy = "true";
+    try {
+      await action();
+    } catch (error) {
+      if (error.name !== "AbortError") toast(error.message, { failed: true });
+    }
+    element.ariaBusy = null;
+    redraw();
+  }
+  const named = iconOnly ? { "aria-label": label, title: label } : {};
+  return h(
+    iconOnly ? "button.button.quiet.square" : "button.button",
+    { type: "button", key: label, onclick, ...named, ...props },
+    symbol && icon(symbol),
+    !iconOnly && h("span", label),
+  );
+}
+
+export const heading = (title, lead, ...actions) =>
+  h("header.heading", h("div", h("h1", title), lead && h("div.muted", lead)), h("div.actions", actions));
+
+/** `tone` is good, warn, bad or busy. */
+export const badge = (text, tone, title) => h("span.badge", { class: tone, title }, text);
+
+export const notice = (tone, ...content) => h("div.notice", { class: tone }, icon("alert"), h("div", content));
+
+/** Small facts in a line, parted by dots. */
+export const facts = (...items) => h("div.facts", items.filter(Boolean).map((item) => h("span", item)));
+
+export const field = (label, control, hint) =>
+  h("div.field", h("label", h("span", label), control), hint && h("small.muted", hint));
+
+export const choice = (type, props, label, hint) =>
+  h("label.choice", h("input", { type, ...props }), h("span", label, hint && h("small.muted", hint)));
+
+export const select = (props, options) =>
+  h("select", props, Object.entries(options).map(([value, label]) => h("option", { value }, label)));
+
+export const subjectInput = (props) =>
+  h("input", {
+    pattern: "[a-z0-9._\\-]{1,128}",
+    title: "Lower-case letters, digits, dots, hyphens and underscores",
+    placeholder: "agent.beta",
+    required: true,
+    autocapitalize: "none",
+    autocomplete: "off",
+    spellcheck: "false",
+    ...props,
+  });
+
+/** Without `total`, it only shows that work goes on. */
+export const progress = (label, done, total) =>
+  h("progress", { key: Boolean(total), "aria-label": label, ...(total && { max: total, value: done }) });
+
+export const empty = (symbol, title, text, ...actions) =>
+  h("div.empty", icon(symbol), h("h2", title), h("p.muted", text), h("div.actions", actions));
+
+export const skeleton = (rows = 4) =>
+  h("div.skeleton", { role: "status", "aria-label": "Loading" }, Array.from({ length: rows }, () => h("div")));
+
+export function failure(error, retry) {
+  const trace = error.status >= 500 && error.traceId && h("small", ` Trace ${error.traceId}.`);
+  const title = error.code === "UNREACHABLE" ? "No connection" : "This could not be loaded";
+  return h("div", { role: "alert" }, empty("alert", title, [error.message, trace], button("Try again", retry)));
+}
+
+/** `draw(value)` once there is one, and until then the wait or the failure. */
+export function loaded(live, draw) {
+  if (live.value) return draw(live.value);
+  return live.error ? failure(live.error, () => live.restart()) : skeleton();
+}
+
+/** `columns` maps each heading to what draws its cell. The one named Actions is set apart. */
+export function table(label, rows, key, columns) {
+  const kind = (title) => (title === "Actions" ? "row-actions" : null);
+  const head = Object.keys(columns).map((title) => h("th", { scope: "col", class: kind(title) }, h("span", title)));
+  const cells = (row) =>
+    Object.entries(columns).map(([title, cell]) => h("td", { class: kind(title), "data-title": title }, cell(row)));
+  const body = rows.map((row) => h("tr", { key: key(row) }, cells(row)));
+  return h("div.card", h("table", { "aria-label": label }, h("thead", h("tr", head)), h("tbody", body)));
+}
+
+/** The first cell of a row: an icon, a name and a line beneath. */
+export const titled = (symbol, title, beneath) => h("div.titled", icon(symbol), h("div", h("strong", title), beneath));
