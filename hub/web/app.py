@@ -12,14 +12,14 @@ from aiohttp.typedefs import Handler
 from hub.logs import correlation_id, trace_id
 from hub.web import cors, failures, openapi, parsing
 from hub.web.drain import DRAIN, Drain
-from hub.web.routes import access, artifacts, jobs, memory, operations, protocols, tasks, tus, uploads
+from hub.web.routes import access, artifacts, console, jobs, memory, operations, protocols, tasks, tus, uploads
 from hub.web.routing import HUB, JSON, SUBJECT, Route, Routes
 from hub.wiring import Hub
 
 log = logging.getLogger(__name__)
 
 # Uploads come before artifacts, or `/chunks` and `/raw` would be taken for ids.
-_MODULES = (access, uploads, tus, artifacts, jobs, memory, tasks, protocols, operations)
+_MODULES = (access, uploads, tus, artifacts, jobs, memory, tasks, protocols, operations, console)
 _own = Routes()
 
 
