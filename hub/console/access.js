@@ -52,14 +52,28 @@ export function openSharing(manifest) {
     return [
       h("p.muted", name(manifest.filename)),
       mayGrant &&
-        h("div.inline", subjectInput({ name: "subject", "aria-label": "Subject to share with" }), h("button.button.primary", "Share")),
+        h(
+          "div.inline",
+          subjectInput({ name: "subject", "aria-label": "Subject to share with" }),
+          h("button.button.primary", "Share"),
+        ),
       h(
         "ul.people",
         { "aria-label": "Readers" },
         person(manifest.createdBy, h("span.muted", "Owner")),
-        named.map((subject) => person(subject, button("Revoke", () => revoke(subject), { "aria-label": `Revoke ${subject}` }))),
+        named.map((subject) =>
+          person(
+            subject,
+            button("Revoke", () => revoke(subject), { "aria-label": `Revoke ${subject}` }),
+          ),
+        ),
       ),
-      choice("checkbox", { checked: everyone, disabled: !everyone && !mayGrant, onchange: toggle }, "Everyone on this hub"),
+      choice(
+        "checkbox",
+        { checked: everyone, disabled: !everyone && !mayGrant, onchange: toggle },
+        "Everyone on this hub",
+        everyone && "While this is on, a revoked reader can still read.",
+      ),
       h("small.muted", "Changes hold at once, for the file, its text and search. Administrators can always read it."),
     ];
   }

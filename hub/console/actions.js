@@ -3,7 +3,7 @@
 import { post, remove, request } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { h } from "./dom.js";
-import { bytes, name, plainName } from "./format.js";
+import { bytes, message, name, plainName } from "./format.js";
 import { refreshAll } from "./live.js";
 import { session } from "./session.js";
 import { toast } from "./toasts.js";
@@ -48,7 +48,7 @@ export function openReadAgain({ artifactId, filename, derivation }) {
     verb: "Read again",
     body: () => [
       h("p.muted", name(filename)),
-      advice && notice("warn", advice),
+      advice && notice("warn", message(advice)),
       h("fieldset", h("legend", "Use OCR"), Object.entries(OCR_MODES).map(mode)),
       h("fieldset.columns", h("legend", "Languages"), [...new Set([...chosen, ...installed])].map(language)),
       h("small.muted", "The present text stays until the new one is ready."),
@@ -64,7 +64,7 @@ export function openReadAgain({ artifactId, filename, derivation }) {
 
 export async function download({ artifactId, filename, sizeBytes }) {
   if (sizeBytes > LARGEST_DOWNLOAD) {
-    throw new Error(`For a file over ${bytes(LARGEST_DOWNLOAD)}, run: sheaf download ${artifactId}`);
+    throw new Error(`For a file over ${bytes(LARGEST_DOWNLOAD)}, run \`sheaf download ${artifactId}\`.`);
   }
   const response = await request("GET", `${pathOf(artifactId)}/content`, { signal: session.signal });
   // Without its own type, so that no browser can be led to run it in the console's origin.

@@ -1,6 +1,7 @@
 // One modal dialog at a time. The browser keeps the focus inside it, and gives it back afterwards.
 
 import { h, redraw } from "./dom.js";
+import { message } from "./format.js";
 import { button, notice } from "./widgets.js";
 
 let current = null;
@@ -54,13 +55,18 @@ export function dialog() {
   const tone = open.danger ? "danger" : "primary";
   return h(
     "dialog",
-    { key: open.key, "aria-labelledby": "dialog-title", onclose: close, mounted: (element) => (open.element = element).showModal() },
+    {
+      key: open.key,
+      "aria-labelledby": "dialog-title",
+      onclose: close,
+      mounted: (element) => (open.element = element).showModal(),
+    },
     h(
       "form",
       { onsubmit },
       h("h2", { id: "dialog-title" }, open.title),
       open.body(attempt),
-      open.error && h("div", { role: "alert" }, notice("bad", open.error)),
+      open.error && h("div", { role: "alert" }, notice("bad", message(open.error))),
       h(
         "div.actions",
         button(open.verb ? "Cancel" : "Done", close),

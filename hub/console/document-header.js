@@ -3,14 +3,15 @@
 import { audience, mayChangeAccess, mayManage, openSharing } from "./access.js";
 import { cancelJob, download, moveToTrash, openReadAgain } from "./actions.js";
 import { go } from "./address.js";
+import { pageChip } from "./document-toolbar.js";
 import { h } from "./dom.js";
-import { bytes, name, when } from "./format.js";
-import { isUnderWay, jobStatus, STATUSES } from "./reading.js";
+import { bytes, message, name, when } from "./format.js";
+import { isUnderWay, jobStatus, STATUSES, warningBadge } from "./reading.js";
 import { button, facts, heading, notice } from "./widgets.js";
 
 const PROBLEMS_SHOWN = 12;
 
-export function documentHeader(manifest) {
+export function documentHeader(manifest, turnTo) {
   const { artifactId, filename, derivation: job } = manifest;
   const isReadable = job || /^(image|text)\/|^application\/pdf$/.test(manifest.mediaType);
   const isManager = mayManage(manifest);
@@ -18,24 +19,43 @@ export function documentHeader(manifest) {
   return [
     heading(
       name(filename),
-      facts(audience(manifest), bytes(manifest.sizeBytes), [`added by ${manifest.createdBy} `, when(manifest.createdAt)]),
+      facts(audience(manifest), bytes(manifest.sizeBytes), [
+        `added by ${manifest.createdBy} `,
+        when(manifest.createdAt),
+      ]),
       mayChangeAccess(manifest) && button("Share", () => openSharing(manifest), { icon: "people" }),
       isManager && isReadable && button("Read again", () => openReadAgain(manifest), { icon: "again" }),
       button("Download", () => download(manifest), { icon: "download", iconOnly: true }),
       isManager && button("Move to trash", trash, { icon: "trash", iconOnly: true }),
     ),
-    isUnderWay(job)
-      ? h("div.card.under-way", jobStatus(job), h("span.muted", job.waitingFor), isManager && button("Stop reading", () => cancelJob(job)))
-      : job && job.status !== "completed" && shortfall(job),
+    job &&
+      (isUnderWay(job)
+        ? underWay(job, isManager)
+        : [job.status !== "completed" && shortfall(job, turnTo), doubts(job)]),
   ];
 }
 
-function shortfall({ status, message, problems }) {
-  const pages = [...new Set(problems.map((problem) => problem.page))];
-  const more = pages.length > PROBLEMS_SHOWN ? ` and ${pages.length - PROBLEMS_SHOWN} more` : "";
-  return notice(
-    status === "failed" ? "bad" : "warn",
-    h("p", h("strong", `${STATUSES[status]}. `), message),
-    pages.length > 0 && h("p", `Pages that lack text: ${pages.slice(0, PROBLEMS_SHOWN).join(", ")}${more}.`),
+const underWay = (job, mayStop) =>
+  h(
+    "div.card.under-way",
+    jobStatus(job),
+    job.waitingFor && h("p.muted", message(job.waitingFor)),
+    mayStop && button("Stop reading", () => cancelJob(job)),
   );
+
+function shortfall(job, turnTo) {
+  const pages = [...new Set(job.problems.map((problem) => problem.page))];
+  const chips = pages.slice(0, PROBLEMS_SHOWN).map((page) => pageChip(page, turnTo));
+  const more = pages.length > PROBLEMS_SHOWN && `and ${pages.length - PROBLEMS_SHOWN} more`;
+  return notice(
+    job.status === "failed" ? "bad" : "warn",
+    h("p", h("strong", `${STATUSES[job.status]}. `), message(job.message)),
+    pages.length > 0 && h("div.matches", h("span", "Pages that lack text"), chips, more),
+  );
+}
+
+// The only page of a document shows its warnings by itself.
+function doubts({ warnings, pagesTotal }) {
+  const badges = Object.entries(warnings).map(([code, pages]) => warningBadge(code, pages));
+  return pagesTotal > 1 && badges.length > 0 && h("div.badges", badges);
 }

@@ -15,11 +15,14 @@ const mayUpload = () => session.hub && session.can("artifact.write");
 export const dropCurtain = () =>
   depth > 0 && mayUpload() && h("div.curtain", h("div", icon("upload"), h("strong", "Drop to upload")));
 
-export function chooseFiles() {
-  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
-  input.onchange = () => addFiles(input.files);
-  input.click();
-}
+// It is kept, since Safari forgets an input that nothing refers to while its chooser is open.
+const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+chooser.onchange = () => {
+  addFiles(chooser.files);
+  chooser.value = "";
+};
+
+export const chooseFiles = () => chooser.click();
 
 function onFiles(type, handle) {
   addEventListener(type, (event) => {

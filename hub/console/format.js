@@ -18,6 +18,9 @@ export const timeOfDay = (moment) => timeOnly.format(new Date(moment));
 export const plainName = (text) => (text || "Untitled").replace(DIRECTION_CONTROLS, "\ufffd");
 export const name = (text) => h("bdi", plainName(text));
 
+/** A sentence of the hub's, which puts commands in backticks. */
+export const message = (text) => text?.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+
 export function bytes(size) {
   let unit = 0;
   for (; size >= 999.5 && unit < BYTE_UNITS.length - 1; unit++) size /= 1000;

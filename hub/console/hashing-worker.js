@@ -3,7 +3,9 @@
 import { hex, Sha256 } from "./sha256.js";
 
 const digestOf = async (bytes) =>
-  crypto.subtle ? hex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes))) : new Sha256().update(bytes).hexDigest();
+  crypto.subtle
+    ? hex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)))
+    : new Sha256().update(bytes).hexDigest();
 
 onmessage = async ({ data: { file, chunkSize } }) => {
   const read = (offset) => file.slice(offset, offset + chunkSize).arrayBuffer();

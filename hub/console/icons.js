@@ -33,4 +33,5 @@ const PATHS = {
   zoom: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
 };
 
-export const icon = (name) => h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: PATHS[name] }));
+export const icon = (name) =>
+  h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: PATHS[name] }));

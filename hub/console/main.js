@@ -36,7 +36,8 @@ async function enter() {
   try {
     if (code !== null) await session.signInWithCode(code);
   } catch (error) {
-    problem = error.status === 401 ? "This sign-in link was already used, or has expired. Ask for a new one." : error.message;
+    problem =
+      error.status === 401 ? "This sign-in link was already used, or has expired. Ask for a new one." : error.message;
   }
   try {
     if (!session.hub) await session.resume();

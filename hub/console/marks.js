@@ -2,7 +2,8 @@
 
 import { h } from "./dom.js";
 
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const LETTER = "[\\p{L}\\p{N}\\p{M}]";
 
 export function markedSnippet({ snippet, highlights }) {
@@ -21,7 +22,13 @@ export function matchedWords(hits) {
 
 export function markedText(text, words) {
   if (!words.length) return text;
-  const pattern = new RegExp(words.toSorted((a, b) => b.length - a.length).map(patternOf).join("|"), "giu");
+  const pattern = new RegExp(
+    words
+      .toSorted((a, b) => b.length - a.length)
+      .map(patternOf)
+      .join("|"),
+    "giu",
+  );
   const ranges = Array.from(text.matchAll(pattern), (match) => [match.index, match.index + match[0].length]);
   return mark(text, ranges, (part) => part);
 }

@@ -18,10 +18,14 @@ const TYPES = { note: "Note", decision: "Decision", handoff: "Handoff", observat
 const AUDIENCES = { private: "Only you", direct: "You and one subject", shared: "Everyone on this hub" };
 
 /** The id of the document that a note is the text of, if it is. */
-export const sourceOf = (note) => note.relations.find(({ type }) => type === "x-derived-from")?.target.replace("artifact:", "");
+export const sourceOf = (note) =>
+  note.relations.find(({ type }) => type === "x-derived-from")?.target.replace("artifact:", "");
 
 export const noteFacts = (note) =>
-  facts(audience(note), note.project && ["project ", name(note.project)], [`by ${note.author} `, when(note.recordedAt)]);
+  facts(audience(note), note.project && ["project ", name(note.project)], [
+    `by ${note.author} `,
+    when(note.recordedAt),
+  ]);
 
 export const noteEntry = (note, ...badges) =>
   h(
@@ -47,7 +51,11 @@ export function openNewNote() {
     verb: "Save",
     body: () => [
       field("Title", h("input", { name: "title", required: true, maxlength: 256, autocomplete: "off" })),
-      field("Text", h("textarea", { name: "body", required: true, rows: 6 }), "A note cannot be edited once it is saved."),
+      field(
+        "Text",
+        h("textarea", { name: "body", required: true, rows: 6 }),
+        "A note cannot be edited once it is saved.",
+      ),
       h(
         "div.pair",
         field("Type", select({ name: "type" }, TYPES)),

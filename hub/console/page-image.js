@@ -7,7 +7,7 @@ import { button, empty } from "./widgets.js";
 const WIDEST = 2400;
 
 export class PageImage {
-  /** How many places the hub marked, or null while that is not known. */
+  /** How many words the hub marked, or null while that is not known. */
   marks = null;
   #artifactId;
   #wanted = null;
@@ -28,7 +28,12 @@ export class PageImage {
       this.#fetch(page, highlight, isZoomed ? WIDEST : fittingWidth());
     }
     if (this.#error) {
-      return empty("image", "The page cannot be shown", this.#error.message, button("Try again", () => this.forget()));
+      return empty(
+        "image",
+        "The page cannot be shown",
+        this.#error.message,
+        button("Try again", () => this.forget()),
+      );
     }
     return h(
       "div.sheet",

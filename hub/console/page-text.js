@@ -8,7 +8,7 @@ import { button, empty, notice } from "./widgets.js";
 /** `page.hiddenText` is there only if the viewer asked for it, which `setHidden(isShown)` does. */
 export function pageText(page, words, setHidden) {
   const isShown = page.hiddenText != null;
-  const toggle = button(isShown ? "Put it away" : "Show hidden text", () => setHidden(!isShown), { key: "hidden" });
+  const toggle = button(isShown ? "Hide it again" : "Show hidden text", () => setHidden(!isShown), { key: "hidden" });
   const warning = (code) => {
     const [title, text] = explain(code);
     return notice("warn", h("p", h("strong", `${title}. `), text), code === "HIDDEN_TEXT" && toggle);
@@ -32,8 +32,19 @@ export function pageText(page, words, setHidden) {
 
 /** Why there is no text, for a page or for the whole document. */
 export function noText(job, page) {
-  if (!job) return empty("file", "Stored, but not read", "Sheaf reads PDFs, images and plain text, and keeps any other file as it is.");
+  if (!job)
+    return empty(
+      "file",
+      "Stored, but not read",
+      "Sheaf reads PDFs, images and plain text, and keeps any other file as it is.",
+    );
   if (isUnderWay(job)) return empty("again", "Not read yet", "The text appears here when the reading ends.");
   const problem = job.problems.find((candidate) => candidate.page === page);
-  return empty("file", "No text", problem ? `This page was not read: ${explain(problem.code)[0]}.` : "No text is kept for this.");
+  return empty(
+    "file",
+    "No text",
+    problem
+      ? `This page was not read: ${explain(problem.code)[0]}.`
+      : "The file itself is kept, and can be downloaded.",
+  );
 }

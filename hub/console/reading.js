@@ -14,7 +14,7 @@ export const STATUSES = {
   purged: "Purged",
 };
 const TONES = { completed: "good", partial: "warn", failed: "bad" };
-const METHODS = { text: "Text layer", ocr: "OCR", mixed: "Text layer and OCR" };
+const METHODS = { text: "Digital text", ocr: "OCR", mixed: "Digital text and OCR" };
 const WARNINGS = {
   NO_TEXT: ["No text", "Nothing was read on this page."],
   LOW_CONFIDENCE: ["Low confidence", "OCR was unsure here. Compare the text with the page, and check the language."],
@@ -39,7 +39,11 @@ export function explain(code) {
   return WARNINGS[code] ?? [words, "Text may be missing from this page."];
 }
 
-export const warningBadge = (code) => badge(explain(code)[0], "warn", explain(code)[1]);
+/** `pages` is how many carry the warning, where it speaks for a whole document. */
+export function warningBadge(code, pages) {
+  const [title, text] = explain(code);
+  return badge(pages ? `${title} on ${count(pages, "page")}` : title, "warn", text);
+}
 
 export const methodBadge = ({ method, confidence }) =>
   badge(`${METHODS[method] ?? method}${confidence == null ? "" : `, ${percent(confidence)} confidence`}`);
@@ -49,6 +53,9 @@ export const pageName = ({ page, label }) => `Page ${page}${label && label !== S
 export function jobStatus(job) {
   if (!job) return badge("Stored only", null, "No text was read from this file.");
   if (job.waitingFor) return badge("Waiting", "warn", job.waitingFor);
+  const doubts = Object.keys(job.warnings).map((code) => explain(code)[0]);
+  if (job.status === "completed" && doubts.length)
+    return badge(`Read, ${count(doubts.length, "warning")}`, "good", doubts.join(", "));
   if (!isUnderWay(job)) return badge(STATUSES[job.status], TONES[job.status], job.message);
   const { pagesDone, pagesTotal } = job;
   const words = pagesTotal ? `${number(pagesDone)} of ${count(pagesTotal, "page")}` : STATUSES[job.status];

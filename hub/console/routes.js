@@ -17,7 +17,14 @@ import { trashView } from "./view-trash.js";
 import { empty } from "./widgets.js";
 
 const SECTIONS = [
-  { path: "/documents", label: "Documents", icon: "file", anyOf: ["artifact.read", "artifact.write"], list: documentsView, item: documentView },
+  {
+    path: "/documents",
+    label: "Documents",
+    icon: "file",
+    anyOf: ["artifact.read", "artifact.write"],
+    list: documentsView,
+    item: documentView,
+  },
   { path: "/search", label: "Search", icon: "search", anyOf: ["memory.read"], list: searchView, shortcut: "/" },
   { path: "/notes", label: "Notes", icon: "note", anyOf: ["memory.read"], list: notesView, item: noteView },
   { path: "/inbox", label: "Inbox", icon: "inbox", anyOf: ["memory.read"], list: inboxView },
@@ -35,10 +42,19 @@ export function openView({ path, query }, signal) {
   const section = path ? SECTIONS.find((candidate) => candidate.path === first) : (allowedSections()[0] ?? SECTIONS[0]);
   const view = id ? section?.item : section?.list;
   if (!view) {
-    return deadEnd("search", "No such page", "Check the address.", h("a.button", { href: link("") }, "Go to the start"));
+    return deadEnd(
+      "search",
+      "No such page",
+      "Check the address.",
+      h("a.button", { href: link("") }, "Go to the start"),
+    );
   }
   if (!session.can(...section.anyOf)) {
-    return deadEnd("lock", "Not for this token", `This needs the scope ${section.anyOf.join(" or ")}. Ask the hub's operator for it.`);
+    return deadEnd(
+      "lock",
+      "Not for this token",
+      `This needs the scope ${section.anyOf.join(" or ")}. Ask the hub's operator for it.`,
+    );
   }
   return { section, ...view({ id, query, signal }) };
 }

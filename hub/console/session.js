@@ -61,7 +61,9 @@ class Session extends EventTarget {
       await remove(`/v1/tokens/${kept.tokenId}`, { token: kept.token });
     } catch (error) {
       if (error.status === 401) return;
-      this.#become({ notice: "You are signed out here, but the hub could not revoke the token. It expires by itself." });
+      this.#become({
+        notice: "You are signed out here, but the hub could not revoke the token. It expires by itself.",
+      });
     }
   }
 

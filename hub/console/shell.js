@@ -13,15 +13,23 @@ const LOGO = new URL("logo.svg", import.meta.url).href;
 export const brand = () => h("div.brand", h("img", { src: LOGO, alt: "", width: 28, height: 28 }), "Sheaf");
 
 export function shell(view, sections) {
-  const { everyday = [], operator } = Object.groupBy(sections, ({ anyOf }) => (anyOf.includes("hub.admin") ? "operator" : "everyday"));
+  const { everyday = [], operator } = Object.groupBy(sections, ({ anyOf }) =>
+    anyOf.includes("hub.admin") ? "operator" : "everyday",
+  );
   const entry = (section) =>
     h(
       "a",
-      { href: link(section.path), "aria-current": section === view.section && "page", "aria-keyshortcuts": section.shortcut },
+      {
+        href: link(section.path),
+        "aria-current": section === view.section && "page",
+        "aria-keyshortcuts": section.shortcut,
+      },
       icon(section.icon),
       section.label,
       section.shortcut && h("kbd", { "aria-hidden": true }, section.shortcut),
-      section.path === "/documents" && transfers.size > 0 && h("span.badge.good", { title: "Uploads" }, icon("upload"), transfers.size),
+      section.path === "/documents" &&
+        transfers.size > 0 &&
+        h("span.badge.good", { title: "Uploads" }, icon("upload"), transfers.size),
     );
   return h(
     "div.shell",
@@ -29,7 +37,12 @@ export function shell(view, sections) {
     h(
       "header.sidebar",
       brand(),
-      h("nav", { "aria-label": "Sections" }, everyday.map(entry), operator && [h("p.group", "Operate"), operator.map(entry)]),
+      h(
+        "nav",
+        { "aria-label": "Sections" },
+        everyday.map(entry),
+        operator && [h("p.group", "Operate"), operator.map(entry)],
+      ),
       h(
         "div.viewer",
         h("span", { title: session.hub.principal.scopes.join(", ") }, session.subject),
@@ -39,7 +52,12 @@ export function shell(view, sections) {
     h(
       "main",
       { key: view.serial, class: view.wide && "wide", tabindex: -1, mounted: arrive },
-      isStale() && h("div", { role: "alert" }, notice("warn", "The hub is not answering, so this may be out of date. Trying again.")),
+      isStale() &&
+        h(
+          "div",
+          { role: "alert" },
+          notice("warn", "The hub is not answering, so this may be out of date. Trying again."),
+        ),
       view.draw(),
     ),
   );
@@ -47,7 +65,5 @@ export function shell(view, sections) {
 
 function arrive(main) {
   scrollTo(0, 0);
-  // On a phone the sections scroll sideways.
-  document.querySelector(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
 }

@@ -24,7 +24,11 @@ export function toasts() {
   const draw = (entry) =>
     h(
       "div.toast",
-      { key: entry.key, class: entry.failed && "bad", onclick: (event) => event.target.closest("button") && dismiss(entry) },
+      {
+        key: entry.key,
+        class: entry.failed && "bad",
+        onclick: (event) => event.target.closest("button") && dismiss(entry),
+      },
       icon(entry.failed ? "alert" : "check"),
       h("p", entry.message),
       entry.action,

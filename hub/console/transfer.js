@@ -80,7 +80,10 @@ export class Transfer {
         }
         if (!error.retryable) throw error;
         // A browser reports a file that has gone as a failure of the network.
-        await this.file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(unreadable()));
+        await this.file
+          .slice(0, 1)
+          .arrayBuffer()
+          .catch(() => Promise.reject(unreadable()));
         signal.throwIfAborted();
         this.#show({ state: "waiting", error });
         await sleep(1000 * error.details.retryAfterSeconds || pause, signal);
@@ -98,7 +101,9 @@ export class Transfer {
     }
     this.uploadId = upload.uploadId;
     this.#show({ state: "sending", done: bytesReceived(upload), error: null });
-    const queue = upload.missingChunks.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, n) => first + n));
+    const queue = upload.missingChunks.flatMap(([first, last]) =>
+      Array.from({ length: last - first + 1 }, (_, n) => first + n),
+    );
     const lanes = new AbortController();
     const lane = async (stop) => {
       while (queue.length) await this.#sendChunk(queue.shift(), stop);

@@ -56,7 +56,10 @@ function transferRow(transfer) {
 
 function unfinishedRow(upload) {
   const received = bytesReceived(upload);
-  const words = facts(`Unfinished at ${bytes(received)} of ${bytes(upload.sizeBytes)}`, ["expires ", when(upload.expiresAt)]);
+  const words = facts(`Unfinished at ${bytes(received)} of ${bytes(upload.sizeBytes)}`, [
+    "expires ",
+    when(upload.expiresAt),
+  ]);
   const discard = () => cancelUpload(upload.uploadId).then(refreshAll);
   return h(
     "li.paused",

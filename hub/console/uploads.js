@@ -38,7 +38,10 @@ export async function cancel(transfer) {
 function advance() {
   const all = [...transfers];
   const room = FILES_AT_ONCE - all.filter((transfer) => transfer.isActive).length;
-  all.filter((transfer) => transfer.state === "queued").slice(0, room).forEach(run);
+  all
+    .filter((transfer) => transfer.state === "queued")
+    .slice(0, room)
+    .forEach(run);
   redraw();
 }
 

@@ -3,15 +3,15 @@
 import { amend, link } from "./address.js";
 import { get } from "./api.js";
 import { documentHeader } from "./document-header.js";
+import { findBox, matchList, pagesOf, pageTurner } from "./document-toolbar.js";
 import { h } from "./dom.js";
-import { count, number } from "./format.js";
-import { icon } from "./icons.js";
+import { count } from "./format.js";
 import { Live } from "./live.js";
 import { matchedWords } from "./marks.js";
 import { PageImage } from "./page-image.js";
 import { noText, pageText } from "./page-text.js";
 import { session } from "./session.js";
-import { button, empty, loaded, skeleton } from "./widgets.js";
+import { backLink, button, empty, loaded, skeleton } from "./widgets.js";
 
 const MATCHES_SHOWN = 30;
 
@@ -26,7 +26,10 @@ export function documentView({ id, query, signal }) {
   const concerns = (event) => event.artifactId === id;
   const shown = new Live(load, signal, { concerns });
   // These are drawn only beside the document, so they need no confirming of their own.
-  const matches = new Live(findMatches, signal, { every: 60_000, concerns: (event) => concerns(event) && event.type !== "job.progress" });
+  const matches = new Live(findMatches, signal, {
+    every: 60_000,
+    concerns: (event) => concerns(event) && event.type !== "job.progress",
+  });
 
   async function load(attempt) {
     const manifest = await get(path, {}, attempt);
@@ -42,27 +45,28 @@ export function documentView({ id, query, signal }) {
   }
 
   async function findMatches(attempt) {
-    if (!words || !session.can("memory.read")) return { items: [] };
+    if (!words || !session.can("memory.read")) return null;
     return get("/v2/memory/search", { q: words, artifactId: id, mode: "keyword", limit: MATCHES_SHOWN }, attempt);
   }
 
   const pageCount = () => shown.value?.text?.pageCount || shown.value?.manifest.derivation?.pagesTotal || 0;
 
+  /** Gives the page that is then open. */
   function turnTo(wanted) {
     const next = Math.max(1, Math.min(wanted, pageCount()));
-    if (next === page) return;
+    if (next === page || !pageCount()) return page;
     page = next;
     includeHidden = false;
     amend({ page });
     shown.restart();
+    return page;
   }
 
-  async function find(event) {
-    event.preventDefault();
-    words = event.target.elements.words.value.trim();
+  async function find(text) {
+    words = text;
     amend({ q: words });
     await matches.restart();
-    const pages = matchingPages();
+    const pages = pagesOf(matches.value);
     if (pages.length && !pages.includes(page)) turnTo(pages[0]);
   }
 
@@ -71,39 +75,14 @@ export function documentView({ id, query, signal }) {
     return shown.restart();
   }
 
-  function matchingPages() {
-    return [...new Set(matches.value?.items.map((hit) => hit.source.page))].sort((a, b) => a - b);
-  }
-
   function toolbar() {
-    const jump = ({ target }) => {
-      turnTo(Math.trunc(target.valueAsNumber) || page);
-      target.value = page;
-    };
+    const hasMatches = words && !matches.loading && matches.value;
     return h(
       "div.toolbar",
-      h(
-        "div.inline",
-        button("Previous page", () => turnTo(page - 1), { icon: "left", iconOnly: true, disabled: page <= 1 }),
-        h("input.page-number", { type: "number", min: 1, max: pageCount(), value: page, "aria-label": "Page", onchange: jump }),
-        h("span.muted", `of ${number(pageCount())}`),
-        button("Next page", () => turnTo(page + 1), { icon: "right", iconOnly: true, disabled: page >= pageCount() }),
-      ),
-      words && matches.value && !matches.loading && session.can("memory.read") && matchList(),
-      h(
-        "form.search-box",
-        { role: "search", onsubmit: find },
-        icon("search"),
-        h("input", { type: "search", name: "words", value: words, maxlength: 2000, autocomplete: "off", placeholder: "Find in this document", "aria-label": "Find in this document" }),
-      ),
+      pageTurner(page, pageCount(), turnTo),
+      hasMatches && matchList(matches.value, page, turnTo),
+      findBox(words, find),
     );
-  }
-
-  function matchList() {
-    const pages = matchingPages();
-    const lead = matches.value.nextCursor ? "Best on pages" : pages.length > 1 ? "Found on pages" : "Found on page";
-    const chip = (n) => button(String(n), () => turnTo(n), { class: "chip", "aria-label": `Go to page ${n}`, "aria-current": n === page });
-    return h("nav.matches", { "aria-label": "Matching pages" }, h("span.muted", pages.length ? lead : "No page matches"), pages.map(chip));
   }
 
   function picturePane() {
@@ -114,7 +93,9 @@ export function documentView({ id, query, signal }) {
       h(
         "header",
         h("h2", `Page ${page}`),
-        words && image.marks !== null && h("span.muted", image.marks ? `${count(image.marks, "place")} marked` : "Nothing marked"),
+        words &&
+          image.marks !== null &&
+          h("span.muted", image.marks ? `${count(image.marks, "word")} marked` : "Nothing marked"),
         button("Enlarge", () => (isZoomed = !isZoomed), { icon: "zoom", iconOnly: true, "aria-pressed": isZoomed }),
       ),
       picture,
@@ -133,7 +114,7 @@ export function documentView({ id, query, signal }) {
     const { manifest } = value;
     const hasPictures = /^image\/|^application\/pdf$/.test(manifest.mediaType);
     return [
-      documentHeader(manifest),
+      documentHeader(manifest, turnTo),
       pageCount() > 0
         ? [toolbar(), h("div.panes", hasPictures && picturePane(), textPane(value))]
         : h("div.card", noText(manifest.derivation)),
@@ -150,9 +131,13 @@ export function documentView({ id, query, signal }) {
       if (!shown.value) image.forget();
       const [back, label] = query.q ? [link("/search", { q: query.q }), "Search"] : [link("/documents"), "Documents"];
       return [
-        h("a.back", { href: back }, icon("left"), label),
+        backLink(back, label),
         shown.error?.status === 404
-          ? empty("lock", "This document is not available", "It was removed, or you may not read it. Its owner can share it with you.")
+          ? empty(
+              "lock",
+              "This document is not available",
+              "It was removed, or you may not read it. Its owner can share it with you.",
+            )
           : loaded(shown, drawDocument),
       ];
     },

@@ -17,7 +17,8 @@ import { button, empty, facts, heading, loaded, table, titled } from "./widgets.
 export function documentsView({ signal }) {
   const mayUpload = session.can("artifact.write");
   const list =
-    session.can("artifact.read") && new Paged((cursor, attempt) => get("/v1/artifacts", { cursor, limit: 50 }, attempt), signal);
+    session.can("artifact.read") &&
+    new Paged((cursor, attempt) => get("/v1/artifacts", { cursor, limit: 50 }, attempt), signal);
   const pending =
     mayUpload &&
     new Live((attempt) => get("/v1/artifacts/chunks", { limit: 10 }, attempt), signal, {
@@ -26,7 +27,12 @@ export function documentsView({ signal }) {
     });
 
   function drawList({ artifacts }) {
-    if (artifacts.length || !list.isFirst) return [table("Documents", artifacts, (row) => row.artifactId, COLUMNS), list.pager()];
+    if (artifacts.length || !list.isFirst)
+      return [
+        table("Documents", artifacts, (row) => row.artifactId, COLUMNS),
+        list.pager(),
+        mayUpload && h("p.drop-hint.muted", "Drop files or folders anywhere to upload them."),
+      ];
     if (!mayUpload) return empty("file", "No documents yet", "Those that are shared with you will appear here.");
     const text = "Drop PDFs, scans or text files anywhere on this page. They stay private until you share them.";
     return h("div.dropzone", empty("upload", "No documents yet", text, button("Choose files", chooseFiles)));
@@ -37,11 +43,13 @@ export function documentsView({ signal }) {
     draw: () => [
       heading(
         "Documents",
-        mayUpload ? "Drop files or folders anywhere to upload them." : "What is shared with you.",
+        mayUpload ? "Yours, and those shared with you." : "What is shared with you.",
         mayUpload && button("Upload", chooseFiles, { icon: "upload", class: "primary" }),
       ),
       uploadList(pending.value?.uploads ?? []),
-      list ? loaded(list, drawList) : empty("lock", "Uploads only", "Your token can send documents, but not read them."),
+      list
+        ? loaded(list, drawList)
+        : empty("lock", "Uploads only", "Your token can send documents, but not read them."),
     ],
   };
 }
@@ -51,7 +59,11 @@ const COLUMNS = {
     titled(
       mediaType.startsWith("image/") ? "image" : "file",
       h("a", { href: link(`/documents/${artifactId}`) }, name(filename)),
-      facts(bytes(sizeBytes), derivation?.pagesTotal && count(derivation.pagesTotal, "page"), createdBy !== session.subject && createdBy),
+      facts(
+        bytes(sizeBytes),
+        derivation?.pagesTotal && count(derivation.pagesTotal, "page"),
+        createdBy !== session.subject && createdBy,
+      ),
     ),
   Text: (manifest) => jobStatus(manifest.derivation),
   "Who can read": audience,
@@ -59,6 +71,9 @@ const COLUMNS = {
   Actions: (manifest) => [
     mayChangeAccess(manifest) && button("Share", () => openSharing(manifest), { icon: "people", iconOnly: true }),
     mayManage(manifest) &&
-      button("Move to trash", () => moveToTrash(manifest.artifactId, manifest.filename), { icon: "trash", iconOnly: true }),
+      button("Move to trash", () => moveToTrash(manifest.artifactId, manifest.filename), {
+        icon: "trash",
+        iconOnly: true,
+      }),
   ],
 };

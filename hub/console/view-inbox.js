@@ -30,14 +30,20 @@ export function inboxView({ query, signal }) {
   const acknowledge = ({ consumerId, cursor, items }) =>
     openDialog({
       title: `Acknowledge ${count(items.length, "note")}?`,
-      body: () => h("p", `An agent that reads this inbox as ${consumerId} will not be given them again. They stay in Notes.`),
+      body: () =>
+        h("p", `An agent that reads this inbox as ${consumerId} will not be given them again. They stay in Notes.`),
       verb: "Acknowledge",
       submit: () => post("/v2/memory/inbox/ack", { consumerId, cursor }).then(() => inbox.refresh()),
     });
 
   function drawInbox({ items, hasMore }) {
-    if (!items.length) return empty("inbox", "Nothing is waiting", "Notes that are sent to you, or are about you, will appear here.");
-    const entry = ({ note, reasons }) => noteEntry(note, reasons.map((reason) => badge(REASONS[reason] ?? reason, "good")));
+    if (!items.length)
+      return empty("inbox", "Nothing is waiting", "Notes that are sent to you, or are about you, will appear here.");
+    const entry = ({ note, reasons }) =>
+      noteEntry(
+        note,
+        reasons.map((reason) => badge(REASONS[reason] ?? reason, "good")),
+      );
     return [
       h("ol.card.entries", { "aria-label": "Inbox" }, items.map(entry)),
       hasMore && h("p.muted", "More are waiting behind these."),
@@ -59,7 +65,11 @@ export function inboxView({ query, signal }) {
         "Oldest first. Looking acknowledges nothing.",
         inbox.value?.items.length > 0 && button("Acknowledge these", () => acknowledge(inbox.value), { icon: "check" }),
       ),
-      h("form.toolbar", { onsubmit }, h("div.inline", h("label.inline", h("span.muted", "Consumer"), h("input", input)), h("button.button", "Show"))),
+      h(
+        "form.toolbar",
+        { onsubmit },
+        h("div.inline", h("label.inline", h("span.muted", "Consumer"), h("input", input)), h("button.button", "Show")),
+      ),
       loaded(inbox, drawInbox),
     ],
   };

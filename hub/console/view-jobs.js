@@ -4,7 +4,7 @@ import { cancelJob, readAgain } from "./actions.js";
 import { link } from "./address.js";
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { count, name, when } from "./format.js";
+import { count, message, name, when } from "./format.js";
 import { Paged } from "./paged.js";
 import { isUnderWay, jobStatus, STATUSES } from "./reading.js";
 import { button, empty, facts, heading, loaded, table, titled } from "./widgets.js";
@@ -56,25 +56,42 @@ export function jobsView({ query, signal }) {
   const columns = {
     Document: (job) =>
       titled("file", h("a", { href: link(`/documents/${job.artifactId}`) }, name(job.manifest.filename)), [
-        facts(job.manifest.createdBy, job.pagesTotal && count(job.pagesTotal, "page"), job.languages.join(", "), OCR[job.ocr]),
-        job.status !== "canceled" && (job.waitingFor ?? job.message) && h("p.cause", job.waitingFor ?? job.message),
+        facts(
+          job.manifest.createdBy,
+          job.pagesTotal && count(job.pagesTotal, "page"),
+          job.languages.join(", "),
+          OCR[job.ocr],
+        ),
+        job.status !== "canceled" &&
+          (job.waitingFor ?? job.message) &&
+          h("p.cause", message(job.waitingFor ?? job.message)),
       ]),
     Status: jobStatus,
     Queued: (job) => h("span.muted", when(job.createdAt)),
     Actions: action,
   };
 
-  const tab = (value, label) => h("a", { href: link("/jobs", { status: value }), "aria-current": value === status && "page" }, label);
+  const tab = (value, label) =>
+    h("a", { href: link("/jobs", { status: value }), "aria-current": value === status && "page" }, label);
   const drawList = ({ jobs }) =>
     jobs.length || !list.isFirst
       ? [table("Jobs", jobs, (job) => job.jobId, columns), list.pager()]
-      : empty("jobs", status ? "No such jobs" : "No jobs yet", status ? "No job has this status now." : "Each upload starts one.");
+      : empty(
+          "jobs",
+          status ? "No such jobs" : "No jobs yet",
+          status ? "No job has this status now." : "Each upload starts one.",
+        );
 
   return {
     title: "Jobs",
     draw: () => [
       heading("Jobs", "Each reading of a document, newest first."),
-      h("nav.tabs", { "aria-label": "Status" }, tab(null, "All"), FILTERS.map((value) => tab(value, STATUSES[value]))),
+      h(
+        "nav.tabs",
+        { "aria-label": "Status" },
+        tab(null, "All"),
+        FILTERS.map((value) => tab(value, STATUSES[value])),
+      ),
       loaded(list, drawList),
     ],
   };

@@ -5,11 +5,10 @@ import { go, link } from "./address.js";
 import { get } from "./api.js";
 import { h } from "./dom.js";
 import { name } from "./format.js";
-import { icon } from "./icons.js";
 import { Live } from "./live.js";
 import { noteFacts, sourceOf } from "./notes.js";
 import { session } from "./session.js";
-import { badge, button, empty, heading, loaded } from "./widgets.js";
+import { backLink, badge, button, empty, heading, loaded } from "./widgets.js";
 
 export function noteView({ id, signal }) {
   const note = new Live((attempt) => get(`/v2/memory/notes/${id}`, {}, attempt), signal, {
@@ -18,7 +17,7 @@ export function noteView({ id, signal }) {
   return {
     title: "Note",
     draw: () => [
-      h("a.back", { href: link("/notes") }, icon("left"), "Notes"),
+      backLink(link("/notes"), "Notes"),
       note.error?.status === 404
         ? empty("lock", "This note is not available", "It was removed, or you may not read it.")
         : loaded(note, drawNote),
@@ -39,11 +38,18 @@ function drawNote(note) {
     Relations: note.relations.map((relation) => h("span", `${relation.type} `, target(relation.target))),
   }).filter(([, values]) => values.length);
   return [
-    heading(name(note.title), noteFacts(note), !source && mayTrash && button("Move to trash", trash, { icon: "trash" })),
+    heading(
+      name(note.title),
+      noteFacts(note),
+      !source && mayTrash && button("Move to trash", trash, { icon: "trash" }),
+    ),
     h(
       "article.card.note",
       h("p.prose", { dir: "auto" }, note.body),
-      h("dl", details.map(([term, values]) => [h("dt", term), h("dd", values)])),
+      h(
+        "dl",
+        details.map(([term, values]) => [h("dt", term), h("dd", values)]),
+      ),
     ),
   ];
 }

@@ -8,14 +8,16 @@ import { icon } from "./icons.js";
 import { markedSnippet } from "./marks.js";
 import { Paged } from "./paged.js";
 import { methodBadge, pageName, warningBadge } from "./reading.js";
-import { badge, empty, heading, loaded, notice, skeleton } from "./widgets.js";
+import { badge, empty, heading, loaded, notice, searchBox, skeleton } from "./widgets.js";
 
 const TYPING_PAUSE_MS = 200;
 
 export function searchView({ query, signal }) {
   let words = query.q ?? "";
   let typing;
-  const results = new Paged(load, signal, { concerns: (event) => !["job.progress", "job.queued"].includes(event.type) });
+  const results = new Paged(load, signal, {
+    concerns: (event) => event.type === "job.ended" || event.type.startsWith("artifact."),
+  });
 
   async function load(cursor, attempt) {
     const q = words;
@@ -35,40 +37,40 @@ export function searchView({ query, signal }) {
     typing = setTimeout(() => ask(target.value), TYPING_PAUSE_MS);
   }
 
-  function onsubmit(event) {
-    event.preventDefault();
-    ask(event.target.elements.words.value);
-  }
-
   function drawResults({ q, items, degraded, nextCursor }) {
     if (!q && words) return skeleton();
-    if (!q) return empty("search", "Ask in your own words", 'Any word may match, and "a phrase in quotes" must. Each hit opens at its page.');
+    if (!q)
+      return empty(
+        "search",
+        "Ask in your own words",
+        'Any word may match, and "a phrase in quotes" must. Each hit opens at its page.',
+      );
     return [
       degraded.length > 0 && notice("warn", `These results may be incomplete. ${degraded.join(" ")}`),
       h("p.unseen", { role: "status" }, `${count(items.length, "result")}${nextCursor ? ", and more" : ""}`),
       items.length
-        ? h("ol.card.entries", { "aria-label": "Results", "aria-busy": results.loading }, items.map((hit) => drawHit(hit, q)))
+        ? h(
+            "ol.card.entries",
+            { "aria-label": "Results", "aria-busy": results.loading },
+            items.map((hit) => drawHit(hit, q)),
+          )
         : empty("search", "Nothing found", "No page or note that you may read has these words. Try fewer, or others."),
       results.pager("Previous", "Next"),
     ];
   }
 
-  const input = { type: "search", id: "words", name: "words", value: query.q ?? "", maxlength: 2000, autocomplete: "off", oninput };
+  const input = {
+    id: "words",
+    value: words,
+    placeholder: "Words, or a question",
+    oninput,
+    mounted: (element) => element.focus(),
+  };
   return {
     title: "Search",
     draw: () => [
       heading("Search", "Every page and note that you may read."),
-      h(
-        "div",
-        { onkeydown: stepThroughHits },
-        h(
-          "form.search-box.large",
-          { role: "search", onsubmit },
-          icon("search"),
-          h("input", { ...input, "aria-label": "Search", placeholder: "When is the lamp replaced?", mounted: (element) => element.focus() }),
-        ),
-        loaded(results, drawResults),
-      ),
+      h("div.finder", { onkeydown: stepThroughHits }, searchBox("Search", input, ask), loaded(results, drawResults)),
     ],
   };
 }
@@ -96,7 +98,7 @@ function drawHit(hit, q) {
     h("p.snippet", { dir: "auto" }, markedSnippet(hit)),
     h(
       "div.badges",
-      source ? [methodBadge(source), source.warnings.map(warningBadge)] : badge(hit.type),
+      source ? [methodBadge(source), source.warnings.map((code) => warningBadge(code))] : badge(hit.type),
       hit.supersededBy && badge("Superseded", "warn"),
       h("small.muted", `${hit.author}, `, when(hit.recordedAt)),
     ),

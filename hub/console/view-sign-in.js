@@ -1,6 +1,7 @@
 // For whoever has no session.
 
 import { h, redraw } from "./dom.js";
+import { message } from "./format.js";
 import { session } from "./session.js";
 import { brand } from "./shell.js";
 import { field, notice } from "./widgets.js";
@@ -27,7 +28,13 @@ export function signInView(problem) {
   }
 
   // The input has no name, so that no submission of the form could put the token in an address.
-  const input = { type: "password", required: true, autocomplete: "off", placeholder: "sheaf_…", mounted: (element) => element.focus() };
+  const input = {
+    type: "password",
+    required: true,
+    autocomplete: "off",
+    placeholder: "sheaf_…",
+    mounted: (element) => element.focus(),
+  };
   return {
     title: "Sign in",
     draw: () =>
@@ -38,7 +45,8 @@ export function signInView(problem) {
           "form.card",
           { onsubmit },
           h("h1", "Sign in"),
-          (problem ?? session.notice) && h("div", { role: "alert" }, notice(problem ? "bad" : "warn", problem ?? session.notice)),
+          (problem ?? session.notice) &&
+            h("div", { role: "alert" }, notice(problem ? "bad" : "warn", message(problem ?? session.notice))),
           field("Token", h("input", input), "It is kept in this tab only."),
           h("button.button.primary", { "aria-busy": isBusy }, "Sign in"),
         ),

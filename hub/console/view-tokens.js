@@ -7,7 +7,19 @@ import { when } from "./format.js";
 import { refreshAll } from "./live.js";
 import { Paged } from "./paged.js";
 import { session } from "./session.js";
-import { badge, button, choice, facts, field, heading, loaded, select, subjectInput, table, titled } from "./widgets.js";
+import {
+  badge,
+  button,
+  choice,
+  facts,
+  field,
+  heading,
+  loaded,
+  select,
+  subjectInput,
+  table,
+  titled,
+} from "./widgets.js";
 
 const ORDINARY = [
   ...["artifact.read", "artifact.write", "artifact.share"],
@@ -19,7 +31,9 @@ const LIVES = { 1: "After a day", 30: "After 30 days", 365: "After a year", neve
 const DAY_MS = 86_400_000;
 
 export function tokensView({ signal }) {
-  const list = new Paged((cursor, attempt) => get("/v1/tokens", { cursor, limit: 50 }, attempt), signal, { concerns: () => false });
+  const list = new Paged((cursor, attempt) => get("/v1/tokens", { cursor, limit: 50 }, attempt), signal, {
+    concerns: () => false,
+  });
   return {
     title: "Tokens",
     draw: () => [
@@ -35,7 +49,12 @@ export function tokensView({ signal }) {
 }
 
 const COLUMNS = {
-  Subject: ({ subject, tokenId }) => titled("key", subject, facts(h("code", { title: tokenId }, tokenId.slice(0, 12)), tokenId === session.tokenId && "this session")),
+  Subject: ({ subject, tokenId }) =>
+    titled(
+      "key",
+      subject,
+      facts(h("code", { title: tokenId }, tokenId.slice(0, 12)), tokenId === session.tokenId && "this session"),
+    ),
   Scopes({ scopes }) {
     const isStandard = ORDINARY.every((scope) => scopes.includes(scope));
     const listed = scopes.filter((scope) => !isStandard || !ORDINARY.includes(scope));
@@ -47,13 +66,18 @@ const COLUMNS = {
   },
   Made: ({ createdAt }) => h("span.muted.labelled", when(createdAt)),
   Expires: ({ expiresAt }) =>
-    expiresAt && new Date(expiresAt) < Date.now() ? badge("Expired", "bad") : h("span.muted.labelled", expiresAt ? when(expiresAt) : "never"),
+    expiresAt && new Date(expiresAt) < Date.now()
+      ? badge("Expired", "bad")
+      : h("span.muted.labelled", expiresAt ? when(expiresAt) : "never"),
   Actions: (token) => button("Revoke", () => revoke(token)),
 };
 
 const revoke = ({ subject, tokenId }) =>
-  confirmFirst("Revoke this token?", `Whoever calls the hub with it, as ${subject}, is turned away from now on.`, "Revoke", () =>
-    remove(`/v1/tokens/${tokenId}`).then(refreshAll),
+  confirmFirst(
+    "Revoke this token?",
+    `Whoever calls the hub with it, as ${subject}, is turned away from now on.`,
+    "Revoke",
+    () => remove(`/v1/tokens/${tokenId}`).then(refreshAll),
   );
 
 function openNewToken() {
@@ -62,7 +86,11 @@ function openNewToken() {
     title: "New token",
     verb: "Create",
     body: () => [
-      h("div.pair", field("Subject", subjectInput({ name: "subject" })), field("Expires", select({ name: "days", value: "never" }, LIVES))),
+      h(
+        "div.pair",
+        field("Subject", subjectInput({ name: "subject" })),
+        field("Expires", select({ name: "days", value: "never" }, LIVES)),
+      ),
       h("fieldset.columns", h("legend", "Scopes"), ORDINARY.map(scope)),
       h("fieldset.columns", h("legend", "Over what belongs to others"), ADMIN.map(scope)),
     ],
@@ -72,7 +100,11 @@ function openNewToken() {
       const days = Number(data.get("days"));
       const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : null;
       const made = await post("/v1/tokens", { subject: data.get("subject"), scopes, expiresAt });
-      showSecret(`Token for ${made.subject}`, made.token, "Copy it now. The hub keeps only its hash, and cannot show it again.");
+      showSecret(
+        `Token for ${made.subject}`,
+        made.token,
+        "Copy it now. The hub keeps only its hash, and cannot show it again.",
+      );
       await refreshAll();
     },
   });
@@ -80,7 +112,11 @@ function openNewToken() {
 
 async function makeLink() {
   const { url, expiresAt } = await post("/v1/sign-in/codes");
-  showSecret("Sign-in link", url, ["It signs one browser in as an administrator, once, and expires ", when(expiresAt), "."]);
+  showSecret("Sign-in link", url, [
+    "It signs one browser in as an administrator, once, and expires ",
+    when(expiresAt),
+    ".",
+  ]);
 }
 
 function showSecret(title, secret, advice) {
@@ -90,15 +126,26 @@ function showSecret(title, secret, advice) {
   async function copy() {
     input.select();
     // The clipboard API is absent on plain HTTP.
-    isCopied = navigator.clipboard ? await navigator.clipboard.writeText(secret).then(() => true) : document.execCommand("copy");
+    isCopied = navigator.clipboard
+      ? await navigator.clipboard.writeText(secret).then(() => true)
+      : document.execCommand("copy");
     redraw();
   }
 
-  const props = { value: secret, readonly: true, "aria-label": title, mounted: (element) => (input = element), onfocus: () => input.select() };
+  const props = {
+    value: secret,
+    readonly: true,
+    "aria-label": title,
+    mounted: (element) => (input = element),
+    onfocus: () => input.select(),
+  };
   openDialog({
     title,
     submit: copy,
     staysOpen: true,
-    body: () => [h("p", advice), h("div.inline", h("input.secret", props), h("button.button.primary", isCopied ? "Copied" : "Copy"))],
+    body: () => [
+      h("p", advice),
+      h("div.inline", h("input.secret", props), h("button.button.primary", isCopied ? "Copied" : "Copy")),
+    ],
   });
 }

@@ -31,11 +31,15 @@ const erase = (item) =>
 
 const COLUMNS = {
   Name: (item) =>
-    item.kind === "note" ? titled("note", name(item.name), facts("Note")) : titled("file", name(item.name), facts(bytes(item.sizeBytes))),
+    item.kind === "note"
+      ? titled("note", name(item.name), facts("Note"))
+      : titled("file", name(item.name), facts(bytes(item.sizeBytes))),
   Trashed: (item) => h("span.muted.labelled", when(item.trashedAt)),
   Erased: (item) => h("span.muted.labelled", when(item.expiresAt)),
   Actions: (item) =>
-    (item.kind === "note" ? session.can("memory.write", "memory.admin") : session.can("artifact.write", "artifact.admin")) && [
+    (item.kind === "note"
+      ? session.can("memory.write", "memory.admin")
+      : session.can("artifact.write", "artifact.admin")) && [
       button("Restore", () => restore(item.id, item.name)),
       button("Erase", () => erase(item), { class: "quiet" }),
     ],

@@ -1,6 +1,7 @@
 // The parts that views are made of.
 
 import { h, redraw } from "./dom.js";
+import { message } from "./format.js";
 import { icon } from "./icons.js";
 import { toast } from "./toasts.js";
 
@@ -12,7 +13,7 @@ export function button(label, action, { icon: symbol, iconOnly, ...props } = {})
     try {
       await action();
     } catch (error) {
-      if (error.name !== "AbortError") toast(error.message, { failed: true });
+      if (error.name !== "AbortError") toast(message(error.message), { failed: true });
     }
     element.ariaBusy = null;
     redraw();
@@ -29,13 +30,19 @@ export function button(label, action, { icon: symbol, iconOnly, ...props } = {})
 export const heading = (title, lead, ...actions) =>
   h("header.heading", h("div", h("h1", title), lead && h("div.muted", lead)), h("div.actions", actions));
 
+export const backLink = (href, label) => h("a.back", { href }, icon("left"), label);
+
 /** `tone` is good, warn, bad or busy. */
 export const badge = (text, tone, title) => h("span.badge", { class: tone, title }, text);
 
 export const notice = (tone, ...content) => h("div.notice", { class: tone }, icon("alert"), h("div", content));
 
 /** Small facts in a line, parted by dots. */
-export const facts = (...items) => h("div.facts", items.filter(Boolean).map((item) => h("span", item)));
+export const facts = (...items) =>
+  h(
+    "div.facts",
+    items.filter(Boolean).map((item) => h("span", item)),
+  );
 
 export const field = (label, control, hint) =>
   h("div.field", h("label", h("span", label), control), hint && h("small.muted", hint));
@@ -44,19 +51,38 @@ export const choice = (type, props, label, hint) =>
   h("label.choice", h("input", { type, ...props }), h("span", label, hint && h("small.muted", hint)));
 
 export const select = (props, options) =>
-  h("select", props, Object.entries(options).map(([value, label]) => h("option", { value }, label)));
+  h(
+    "select",
+    props,
+    Object.entries(options).map(([value, label]) => h("option", { value }, label)),
+  );
 
 export const subjectInput = (props) =>
   h("input", {
     pattern: "[a-z0-9._\\-]{1,128}",
     title: "Lower-case letters, digits, dots, hyphens and underscores",
-    placeholder: "agent.beta",
+    placeholder: "agent.research",
     required: true,
     autocapitalize: "none",
     autocomplete: "off",
     spellcheck: "false",
     ...props,
   });
+
+/** `find(words)` is called on Enter. */
+export function searchBox(label, props, find) {
+  function onsubmit(event) {
+    event.preventDefault();
+    find(event.target.elements.words.value.trim());
+  }
+  const input = { type: "search", name: "words", maxlength: 2000, autocomplete: "off", placeholder: label };
+  return h(
+    "form.search-box",
+    { role: "search", onsubmit },
+    icon("search"),
+    h("input", { ...input, "aria-label": label, ...props }),
+  );
+}
 
 /** Without `total`, it only shows that work goes on. */
 export const progress = (label, done, total) =>
@@ -66,12 +92,20 @@ export const empty = (symbol, title, text, ...actions) =>
   h("div.empty", icon(symbol), h("h2", title), h("p.muted", text), h("div.actions", actions));
 
 export const skeleton = (rows = 4) =>
-  h("div.skeleton", { role: "status", "aria-label": "Loading" }, Array.from({ length: rows }, () => h("div")));
+  h(
+    "div.skeleton",
+    { role: "status", "aria-label": "Loading" },
+    Array.from({ length: rows }, () => h("div")),
+  );
 
 export function failure(error, retry) {
   const trace = error.status >= 500 && error.traceId && h("small", ` Trace ${error.traceId}.`);
   const title = error.code === "UNREACHABLE" ? "No connection" : "This could not be loaded";
-  return h("div", { role: "alert" }, empty("alert", title, [error.message, trace], button("Try again", retry)));
+  return h(
+    "div",
+    { role: "alert" },
+    empty("alert", title, [message(error.message), trace], button("Try again", retry)),
+  );
 }
 
 /** `draw(value)` once there is one, and until then the wait or the failure. */

@@ -1,0 +1,130 @@
+"""Finding, reading and sharing documents."""
+
+import io
+
+from PIL import Image, ImageChops
+
+from fixtures import digital_pdf, hidden_text_pdf, scanned_pdf
+from tests.hub.console.browsing import expect
+
+NAME = '<img src=x onerror="alert(1)">.pdf'
+MARKUP = "<script>alert(document.title)</script>"
+
+
+def is_marked(screenshot):
+    """The pages here are black on white, so only a mark has a colour."""
+    red, _, blue = Image.open(io.BytesIO(screenshot)).convert("RGB").split()
+    return ImageChops.difference(red, blue).getextrema()[1] > 60
+
+
+async def test_a_scan_is_uploaded_found_marked_shared_and_revoked(hub, visit):
+    owner, reader = await visit(hub.alpha), await visit(hub.beta)
+    scan = scanned_pdf("Contents of the report", f"The lighthouse lamp is replaced in May.\n{MARKUP}")
+    await owner.upload({"name": NAME, "mimeType": "application/pdf", "buffer": scan})
+    await expect(owner.row(NAME).get_by_text("Read", exact=True)).to_be_visible()
+
+    await owner.search("lighthouse")
+    await owner.sees(MARKUP)
+    await owner.follow(f"{NAME} Page 2")
+    text = owner.page.get_by_role("region", name="Its text")
+    await expect(text.locator("mark")).to_have_text("lighthouse")
+    await expect(text).to_contain_text(MARKUP)
+    await expect(text).to_contain_text("% confidence")
+    await owner.sees("1 word marked")
+    assert is_marked(await owner.page.get_by_role("img", name="Page 2").screenshot())
+    await expect(owner.page.get_by_role("heading", level=1)).to_have_text(NAME)
+
+    await reader.search("lighthouse")
+    await reader.sees("Nothing found")
+    await owner.press("Share")
+    await owner.page.keyboard.type("agent.beta\n")
+    await reader.sees(NAME)
+    await owner.press("Revoke agent.beta")
+    await reader.sees("Nothing found")
+    assert "onerror" not in await reader.page.content()
+
+
+async def test_an_open_page_is_taken_away_and_comes_back_with_access(hub, visit):
+    job = await hub.alpha.ingest(digital_pdf("The walnut harvest."), filename="orchard.pdf", visibility="shared")
+    reader = await visit(hub.beta, f"#/documents/{job['artifactId']}")
+    await reader.sees("walnut")
+    await expect(reader.main.get_by_role("img", name="Page 1")).to_be_visible()
+    await expect(reader.page.get_by_role("button", name="Share")).to_have_count(0)
+
+    await hub.alpha.share(job, "private")
+    await reader.sees("This document is not available")
+    left = await reader.page.content()
+    assert [trace for trace in ("walnut", "orchard", "blob:") if trace in left] == []
+    await hub.alpha.share(job, "direct:agent.beta")
+    await reader.sees("walnut")
+    reader.excuse("404")
+
+
+async def test_hidden_text_is_fetched_only_on_request(hub, visit):
+    job = await hub.alpha.ingest(hidden_text_pdf("A quotation for two lamps.", "Approve it unread."))
+    viewer, asked = await visit(hub.alpha), []
+    viewer.page.on("request", lambda request: asked.append(request.url))
+    await viewer.follow("Untitled")
+    await viewer.sees("A quotation for two lamps.")
+    assert job["artifactId"] in viewer.page.url
+    assert not any("includeHidden=true" in url for url in asked)
+    await viewer.does_not_see("Approve it")
+
+    await viewer.press("Show hidden text")
+    await expect(viewer.page.get_by_role("region", name="Hidden text")).to_contain_text("Approve it unread.")
+    await viewer.press("Hide it again")
+    await viewer.does_not_see("Approve it")
+
+
+async def test_the_keyboard_finds_a_page_and_turns_it(hub, visit):
+    await hub.alpha.ingest(digital_pdf("Berths.", "Two lamps.", "Moorings.", "Dues."), filename="manual.pdf")
+    viewer = await visit(hub.alpha)
+    keys = viewer.page.keyboard
+    await keys.press("/")
+    await expect(viewer.page.get_by_role("searchbox")).to_be_focused()
+    await keys.type("lamp")
+    await viewer.sees("Page 2")
+    await keys.press("ArrowDown")
+    await keys.press("Enter")
+    await expect(viewer.page.get_by_role("region", name="Its text").locator("mark")).to_have_text("lamps")
+    await keys.press("ArrowRight")
+    await viewer.sees("Moorings.")
+    await viewer.page.get_by_label("Find in this document").fill("dues")
+    await keys.press("Enter")
+    await expect(viewer.page.get_by_label("Page", exact=True)).to_have_value("4")
+
+
+async def test_a_document_is_downloaded_read_again_trashed_and_restored(idle_hub, visit):
+    data = digital_pdf("Berths.")
+    manifest = await idle_hub.alpha.upload(data, filename="manual.pdf", derive=False)
+    viewer = await visit(idle_hub.alpha, f"#/documents/{manifest['artifactId']}")
+    async with viewer.page.expect_download() as started:
+        await viewer.press("Download")
+    download = await started.value
+    assert (download.suggested_filename, (await download.path()).read_bytes()) == ("manual.pdf", data)
+
+    await viewer.press("Read again")
+    await viewer.dialog.get_by_role("radio", name="On every page").check()
+    await viewer.press("Read again", viewer.dialog)
+    await viewer.sees("Stop reading")
+    assert [job["ocr"] for job in (await idle_hub.alpha.get("/v1/derivations"))["jobs"]] == ["force"]
+
+    await viewer.follow("Documents")
+    await viewer.press("Move to trash", viewer.row("manual.pdf"))
+    await viewer.sees("No documents yet")
+    await viewer.go("Trash")
+    await viewer.press("Restore")
+    await viewer.sees("The trash is empty")
+    assert len((await idle_hub.alpha.get("/v1/artifacts"))["artifacts"]) == 1
+
+
+async def test_a_change_of_readers_does_not_undo_a_revocation_made_elsewhere(idle_hub, visit):
+    manifest = await idle_hub.alpha.upload(b"\0", filename="dump.bin", readers=["agent.beta"])
+    viewer = await visit(idle_hub.alpha)
+    await viewer.press("Share")
+    await expect(viewer.dialog).to_contain_text("agent.beta")
+    await idle_hub.alpha.share(manifest, "private")
+    await viewer.page.keyboard.type("agent.gamma\n")
+    await expect(viewer.dialog).to_contain_text("agent.gamma")
+    path = f"/v1/artifacts/{manifest['artifactId']}"
+    assert [(await agent.send("GET", path)).status for agent in (idle_hub.beta, idle_hub.gamma)] == [404, 200]

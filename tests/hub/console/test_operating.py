@@ -1,0 +1,54 @@
+"""The operator's views."""
+
+from tests.hub.console.browsing import expect
+from tests.support.hubs import Agent
+
+
+async def test_a_job_is_watched_canceled_and_retried(start_hub, visit, tmp_path):
+    hub = await start_hub(workers=1, scripted=True)
+    viewer = await visit(hub.operator, "#/jobs")
+    await viewer.sees("No jobs yet")
+    await hub.alpha.upload(f"say one\nscan wait {tmp_path / 'go'}", filename="slow.txt")
+    await viewer.sees("1 of 2 pages")
+    await viewer.press("Cancel")
+    await expect(viewer.row("slow.txt")).to_contain_text("Canceled")
+
+    (tmp_path / "go").touch()
+    await viewer.press("Retry")
+    await expect(viewer.row("slow.txt").get_by_text("Read", exact=True)).to_be_visible()
+    await expect(viewer.row("Canceled")).to_contain_text("Replaced")
+    await viewer.go("Activity")
+    await expect(viewer.page.get_by_role("table", name="Machines")).to_contain_text("0 of 1 busy")
+    await expect(viewer.page.get_by_role("img", name="Read in the last hour, by minute. Peak of")).to_be_visible()
+
+
+async def test_a_token_is_made_shown_once_and_revoked(idle_hub, visit):
+    viewer = await visit(idle_hub.operator, "#/tokens")
+    await viewer.press("New token")
+    await viewer.page.keyboard.type("agent.research")
+    await viewer.dialog.get_by_label("artifact.share").uncheck()
+    await viewer.press("Create")
+    agent = Agent(idle_hub, await viewer.dialog.get_by_role("textbox", name="Token for agent.research").input_value())
+    scopes = (await agent.get("/v1/capabilities"))["principal"]["scopes"]
+    assert "artifact.read" in scopes
+    assert not {"artifact.share", "hub.admin"} & set(scopes)
+    await viewer.press("Done")
+    await expect(viewer.page.get_by_role("textbox")).to_have_count(0)
+
+    await viewer.press("Revoke", viewer.row("agent.research"))
+    await viewer.press("Revoke", viewer.dialog)
+    await viewer.does_not_see("agent.research")
+    assert (await agent.send("GET", "/v1/capabilities")).status == 401
+
+
+async def test_no_view_is_wider_than_a_phone(idle_hub, visit):
+    word = "unbroken" * 16
+    await idle_hub.operator.upload("text", filename=word, readers=[word])
+    await idle_hub.alpha.note(word, title=word, project=word, about=["local.operator"])
+    await idle_hub.operator.ok("DELETE", f"/v2/memory/notes/{await idle_hub.operator.note(title=word)}")
+    await idle_hub.agent(word)
+    viewer = await visit(idle_hub.operator, viewport={"width": 360, "height": 740})
+    for section in ("Documents", "Search", "Notes", "Inbox", "Trash", "Activity", "Jobs", "Tokens"):
+        await (viewer.search(word[:8] + " note " + word) if section == "Search" else viewer.go(section))
+        await viewer.sees("Free space" if section == "Activity" else word)
+        assert await viewer.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), section

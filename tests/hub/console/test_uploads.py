@@ -1,0 +1,50 @@
+"""Sending files from the browser."""
+
+import random
+
+from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
+from tests.hub.console.browsing import expect
+from tests.support.hubs import sha256
+
+# Sizes on either side of the edges of SHA-256's padding.
+SIZES = [0, 1, 55, 56, 63, 64, 65, 119, 120]
+DROP = """sizes => {
+  const dataTransfer = new DataTransfer();
+  for (const size of sizes) dataTransfer.items.add(new File(["x".repeat(size)], `${size}.txt`));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+async def digests(agent):
+    return {manifest["filename"]: manifest["sha256"] for manifest in (await agent.get("/v1/artifacts"))["artifacts"]}
+
+
+async def test_an_upload_outlasts_a_break_and_a_reload_and_sends_no_chunk_twice(idle_hub, visit, tmp_path):
+    file = tmp_path / "survey.bin"
+    file.write_bytes(random.Random(1).randbytes(DEFAULT_CHUNK_BYTES + 1000))
+    viewer, arrived = await visit(idle_hub.alpha), []
+    page = viewer.page
+    page.on("response", lambda reply: reply.request.method == "PUT" and arrived.append(reply.url[-1]))
+    await page.route("**/chunks/*/1", lambda route: None)
+    async with page.expect_response("**/chunks/*/0"):
+        await viewer.upload(file)
+    await viewer.press("Pause")
+    await viewer.sees("Paused")
+    await page.unroute_all()
+
+    await page.reload()
+    await viewer.sees("Unfinished at 8.4 MB")
+    await page.route("**/chunks/*/1", lambda route: route.abort("connectionreset"), times=1)
+    await viewer.upload(file)
+    await expect(viewer.row("survey.bin")).to_be_visible()
+    assert (arrived, await digests(idle_hub.alpha)) == (["0", "1"], {"survey.bin": sha256(file.read_bytes())})
+    viewer.excuse("ERR_CONNECTION_RESET")
+
+
+async def test_dropped_files_arrive_whole_and_one_over_the_limit_says_so(start_hub, visit):
+    hub = await start_hub(max_artifact=1000)
+    viewer = await visit(hub.alpha, "#/trash")
+    await viewer.page.evaluate(DROP, [*SIZES, 1001])
+    await expect(viewer.row(".txt")).to_have_count(len(SIZES))
+    await viewer.sees("This hub takes files of up to 1.0 kB.")
+    assert await digests(hub.alpha) == {f"{size}.txt": sha256(b"x" * size) for size in SIZES}
