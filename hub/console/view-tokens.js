@@ -137,7 +137,7 @@ function showSecret(title, secret, advice) {
     readonly: true,
     "aria-label": title,
     mounted: (element) => (input = element),
-    onfocus: () => input.select(),
+    onfocus: ({ target }) => target.select(),
   };
   openDialog({
     title,

@@ -1,24 +1,15 @@
-"""Headless Chromium, and what a person does in it."""
-
-import shutil
+"""What a person does in a browser."""
 
 import pytest
+from playwright.async_api import expect
 
-playwright = pytest.importorskip("playwright.async_api")
-expect = playwright.expect
+in_browser = pytest.mark.asyncio(loop_scope="session")
 # Only a failing test waits this long.
-expect.set_options(timeout=60_000)
-
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
+expect.set_options(timeout=6_000)
 
 
 class Viewer:
-    """One tab of a browser profile of its own. `log` holds every error and warning that the browser shows."""
+    """One tab. `log` holds every error and warning that the browser shows."""
 
     def __init__(self, page):
         self.page, self.log = page, []
@@ -53,6 +44,10 @@ class Viewer:
     async def search(self, words):
         await self.go("Search")
         await self.page.keyboard.type(words)
+
+    async def comes_back(self):
+        """Returning to the window has the console ask the hub at once, and not at its next interval."""
+        await self.page.evaluate("dispatchEvent(new Event('focus'))")
 
     async def sees(self, text):
         await expect(self.page.locator("body")).to_contain_text(text)

@@ -1,26 +1,57 @@
+"""One Chromium serves all these tests, so they and their hubs share its event loop."""
+
+import shutil
+
 import pytest
+import pytest_asyncio
+from playwright.async_api import async_playwright
+
+from tests.hub.console.browsing import Viewer
+from tests.support.hubs import TestHub
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # Emulating a GPU takes longer than drawing without one.
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+]
 
 
-@pytest.fixture
-async def visit():
-    """Opens a console, signed in if the agent has a token. The test fails if the browser logs an error."""
-    from tests.hub.console.browsing import CHROMIUM, FLAGS, Viewer, expect, playwright
-
+@pytest_asyncio.fixture(scope="package", loop_scope="session")
+async def browser():
     if not CHROMIUM:
         pytest.skip("needs Chromium")
+    async with (
+        async_playwright() as driver,
+        await driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS) as browser,
+    ):
+        yield browser
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def hub(tmp_path):
+    hub = TestHub(tmp_path / "state")
+    await hub.start(workers=1)
+    yield hub
+    await hub.close()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def visit(browser, hub):
+    """Opens the console in a new tab, signed in if the agent has a token. An error in its log fails the test."""
     viewers = []
 
-    async def open_console(agent, address="", **options):
-        viewer = Viewer(await browser.new_page(**options))
-        viewers.append(viewer)
-        await viewer.page.goto(f"{agent.hub.url}/console{address}")
+    async def open_console(agent, address=""):
+        viewers.append(viewer := Viewer(await profile.new_page()))
+        await viewer.page.goto(f"{hub.url}/console{address}")
         if agent.token:
             await viewer.sign_in(agent.token)
-            await expect(viewer.page.get_by_role("button", name="Sign out")).to_be_visible()
+            await viewer.page.get_by_role("button", name="Sign out").wait_for()
         return viewer
 
-    async with playwright.async_playwright() as driver:
-        browser = await driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+    async with await browser.new_context(reduced_motion="reduce") as profile:
         yield open_console
-        await browser.close()
     assert [line for viewer in viewers for line in viewer.log] == []

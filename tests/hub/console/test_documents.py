@@ -3,10 +3,12 @@
 import io
 
 from PIL import Image, ImageChops
+from playwright.async_api import expect
 
 from fixtures import digital_pdf, hidden_text_pdf, scanned_pdf
-from tests.hub.console.browsing import expect
+from tests.hub.console.browsing import in_browser
 
+pytestmark = in_browser
 NAME = '<img src=x onerror="alert(1)">.pdf'
 MARKUP = "<script>alert(document.title)</script>"
 
@@ -52,6 +54,7 @@ async def test_an_open_page_is_taken_away_and_comes_back_with_access(hub, visit)
     await expect(reader.page.get_by_role("button", name="Share")).to_have_count(0)
 
     await hub.alpha.share(job, "private")
+    await reader.comes_back()
     await reader.sees("This document is not available")
     left = await reader.page.content()
     assert [trace for trace in ("walnut", "orchard", "blob:") if trace in left] == []
@@ -94,10 +97,10 @@ async def test_the_keyboard_finds_a_page_and_turns_it(hub, visit):
     await expect(viewer.page.get_by_label("Page", exact=True)).to_have_value("4")
 
 
-async def test_a_document_is_downloaded_read_again_trashed_and_restored(idle_hub, visit):
-    data = digital_pdf("Berths.")
-    manifest = await idle_hub.alpha.upload(data, filename="manual.pdf", derive=False)
-    viewer = await visit(idle_hub.alpha, f"#/documents/{manifest['artifactId']}")
+async def test_a_document_is_downloaded_read_again_trashed_and_restored(hub, visit):
+    data = digital_pdf("Berths are let by the season.")
+    manifest = await hub.alpha.upload(data, filename="manual.pdf", derive=False)
+    viewer = await visit(hub.alpha, f"#/documents/{manifest['artifactId']}")
     async with viewer.page.expect_download() as started:
         await viewer.press("Download")
     download = await started.value
@@ -106,8 +109,8 @@ async def test_a_document_is_downloaded_read_again_trashed_and_restored(idle_hub
     await viewer.press("Read again")
     await viewer.dialog.get_by_role("radio", name="On every page").check()
     await viewer.press("Read again", viewer.dialog)
-    await viewer.sees("Stop reading")
-    assert [job["ocr"] for job in (await idle_hub.alpha.get("/v1/derivations"))["jobs"]] == ["force"]
+    await viewer.sees("% confidence")
+    assert [job["ocr"] for job in (await hub.alpha.get("/v1/derivations"))["jobs"]] == ["force"]
 
     await viewer.follow("Documents")
     await viewer.press("Move to trash", viewer.row("manual.pdf"))
@@ -115,16 +118,16 @@ async def test_a_document_is_downloaded_read_again_trashed_and_restored(idle_hub
     await viewer.go("Trash")
     await viewer.press("Restore")
     await viewer.sees("The trash is empty")
-    assert len((await idle_hub.alpha.get("/v1/artifacts"))["artifacts"]) == 1
+    assert len((await hub.alpha.get("/v1/artifacts"))["artifacts"]) == 1
 
 
-async def test_a_change_of_readers_does_not_undo_a_revocation_made_elsewhere(idle_hub, visit):
-    manifest = await idle_hub.alpha.upload(b"\0", filename="dump.bin", readers=["agent.beta"])
-    viewer = await visit(idle_hub.alpha)
+async def test_a_change_of_readers_does_not_undo_a_revocation_made_elsewhere(hub, visit):
+    manifest = await hub.alpha.upload(b"\0", filename="dump.bin", readers=["agent.beta"])
+    viewer = await visit(hub.alpha)
     await viewer.press("Share")
     await expect(viewer.dialog).to_contain_text("agent.beta")
-    await idle_hub.alpha.share(manifest, "private")
+    await hub.alpha.share(manifest, "private")
     await viewer.page.keyboard.type("agent.gamma\n")
     await expect(viewer.dialog).to_contain_text("agent.gamma")
     path = f"/v1/artifacts/{manifest['artifactId']}"
-    assert [(await agent.send("GET", path)).status for agent in (idle_hub.beta, idle_hub.gamma)] == [404, 200]
+    assert [(await agent.send("GET", path)).status for agent in (hub.beta, hub.gamma)] == [404, 200]

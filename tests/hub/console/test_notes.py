@@ -1,28 +1,31 @@
 """Notes and the inbox."""
 
-from tests.hub.console.browsing import expect
+from playwright.async_api import expect
 
+from tests.hub.console.browsing import in_browser
+
+pytestmark = in_browser
 MARKUP = "<b>Book the boat</b>"
 
 
-async def test_looking_acknowledges_nothing_and_the_button_only_what_was_shown(idle_hub, visit):
-    first = await idle_hub.alpha.note(f"{MARKUP} for May.", title=MARKUP, about=["agent.beta"])
-    viewer = await visit(idle_hub.beta, "#/inbox")
+async def test_looking_acknowledges_nothing_and_the_button_only_what_was_shown(hub, visit):
+    first = await hub.alpha.note(f"{MARKUP} for May.", title=MARKUP, about=["agent.beta"])
+    viewer = await visit(hub.beta, "#/inbox")
     await viewer.follow(MARKUP)
     await expect(viewer.page.get_by_role("article")).to_contain_text(f"{MARKUP} for May.")
     await viewer.go("Inbox")
     await viewer.press("Acknowledge these")
-    assert await idle_hub.beta.unread() == [first]
+    assert await hub.beta.unread() == [first]
 
-    later = await idle_hub.alpha.note(title="A later note", about=["agent.beta"])
+    later = await hub.alpha.note(title="A later note", about=["agent.beta"])
     await viewer.press("Acknowledge")
     await viewer.sees("A later note")
     await viewer.does_not_see(MARKUP)
-    assert await idle_hub.beta.unread() == [later]
+    assert await hub.beta.unread() == [later]
 
 
-async def test_a_written_note_is_listed_and_delivered(idle_hub, visit):
-    viewer = await visit(idle_hub.alpha, "#/notes")
+async def test_a_written_note_is_listed_and_delivered(hub, visit):
+    viewer = await visit(hub.alpha, "#/notes")
     await viewer.sees("No notes yet")
     await viewer.press("Write a note")
     await viewer.page.keyboard.type("Lamps")
@@ -31,4 +34,4 @@ async def test_a_written_note_is_listed_and_delivered(idle_hub, visit):
     await viewer.dialog.get_by_role("textbox", name="Subject").fill("agent.beta")
     await viewer.press("Save")
     await expect(viewer.page.get_by_role("list", name="Notes")).to_contain_text("Two are on order.")
-    assert (len(await idle_hub.beta.unread()), await idle_hub.gamma.found("lamps")) == (1, [])
+    assert (len(await hub.beta.unread()), await hub.gamma.found("lamps")) == (1, [])

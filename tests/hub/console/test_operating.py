@@ -1,11 +1,15 @@
 """The operator's views."""
 
-from tests.hub.console.browsing import expect
+from playwright.async_api import expect
+
+from tests.hub.console.browsing import in_browser
 from tests.support.hubs import Agent
 
+pytestmark = in_browser
 
-async def test_a_job_is_watched_canceled_and_retried(start_hub, visit, tmp_path):
-    hub = await start_hub(workers=1, scripted=True)
+
+async def test_a_job_is_watched_canceled_and_retried(hub, visit, tmp_path):
+    await hub.restart(scripted=True)
     viewer = await visit(hub.operator, "#/jobs")
     await viewer.sees("No jobs yet")
     await hub.alpha.upload(f"say one\nscan wait {tmp_path / 'go'}", filename="slow.txt")
@@ -22,13 +26,13 @@ async def test_a_job_is_watched_canceled_and_retried(start_hub, visit, tmp_path)
     await expect(viewer.page.get_by_role("img", name="Read in the last hour, by minute. Peak of")).to_be_visible()
 
 
-async def test_a_token_is_made_shown_once_and_revoked(idle_hub, visit):
-    viewer = await visit(idle_hub.operator, "#/tokens")
+async def test_a_token_is_made_shown_once_and_revoked(hub, visit):
+    viewer = await visit(hub.operator, "#/tokens")
     await viewer.press("New token")
     await viewer.page.keyboard.type("agent.research")
     await viewer.dialog.get_by_label("artifact.share").uncheck()
     await viewer.press("Create")
-    agent = Agent(idle_hub, await viewer.dialog.get_by_role("textbox", name="Token for agent.research").input_value())
+    agent = Agent(hub, await viewer.dialog.get_by_role("textbox", name="Token for agent.research").input_value())
     scopes = (await agent.get("/v1/capabilities"))["principal"]["scopes"]
     assert "artifact.read" in scopes
     assert not {"artifact.share", "hub.admin"} & set(scopes)
@@ -41,14 +45,15 @@ async def test_a_token_is_made_shown_once_and_revoked(idle_hub, visit):
     assert (await agent.send("GET", "/v1/capabilities")).status == 401
 
 
-async def test_no_view_is_wider_than_a_phone(idle_hub, visit):
+async def test_no_view_is_wider_than_a_phone(hub, visit):
     word = "unbroken" * 16
-    await idle_hub.operator.upload("text", filename=word, readers=[word])
-    await idle_hub.alpha.note(word, title=word, project=word, about=["local.operator"])
-    await idle_hub.operator.ok("DELETE", f"/v2/memory/notes/{await idle_hub.operator.note(title=word)}")
-    await idle_hub.agent(word)
-    viewer = await visit(idle_hub.operator, viewport={"width": 360, "height": 740})
+    await hub.operator.ingest("text", filename=word, readers=[word])
+    await hub.alpha.note(word, title=word, project=word, about=["local.operator"])
+    await hub.operator.ok("DELETE", f"/v2/memory/notes/{await hub.operator.note(title=word)}")
+    await hub.agent(word)
+    viewer = await visit(hub.operator)
+    await viewer.page.set_viewport_size({"width": 360, "height": 740})
     for section in ("Documents", "Search", "Notes", "Inbox", "Trash", "Activity", "Jobs", "Tokens"):
-        await (viewer.search(word[:8] + " note " + word) if section == "Search" else viewer.go(section))
+        await (viewer.search("text") if section == "Search" else viewer.go(section))
         await viewer.sees("Free space" if section == "Activity" else word)
         assert await viewer.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), section

@@ -2,53 +2,58 @@
 
 from urllib.parse import urlsplit
 
-from tests.hub.console.browsing import expect
+from playwright.async_api import expect
+
+from tests.hub.console.browsing import in_browser
+
+pytestmark = in_browser
 
 
 async def token_ids(hub):
     return {token["tokenId"] for token in (await hub.operator.get("/v1/tokens"))["tokens"]}
 
 
-async def test_a_link_signs_in_once_and_signing_out_revokes_its_token(idle_hub, visit):
-    before = await token_ids(idle_hub)
-    fragment = "#" + urlsplit((await idle_hub.operator.ok("POST", "/v1/sign-in/codes"))["url"]).fragment
-    viewer = await visit(idle_hub.anonymous, fragment)
+async def test_a_link_signs_in_once_and_signing_out_revokes_its_token(hub, visit):
+    before = await token_ids(hub)
+    fragment = "#" + urlsplit((await hub.operator.ok("POST", "/v1/sign-in/codes"))["url"]).fragment
+    viewer = await visit(hub.anonymous, fragment)
     await viewer.sees("local.operator")
-    assert viewer.page.url == f"{idle_hub.url}/console#/documents"
+    assert viewer.page.url == f"{hub.url}/console#/documents"
     await viewer.page.reload()
     await viewer.go("Tokens")
     await viewer.sees("this session")
 
     async with viewer.page.expect_response("**/v1/tokens/*"):
         await viewer.press("Sign out")
-    assert await token_ids(idle_hub) == before
+    assert await token_ids(hub) == before
     assert await viewer.page.evaluate("sessionStorage.length + localStorage.length + document.cookie.length") == 0
-    await viewer.page.goto(f"{idle_hub.url}/console{fragment}")
+    await viewer.page.goto(f"{hub.url}/console{fragment}")
     await viewer.sees("This sign-in link was already used")
     viewer.excuse("401")
 
 
-async def test_a_wrong_token_is_refused_and_a_revoked_one_ends_the_session(idle_hub, visit):
-    await idle_hub.alpha.upload(b"\0", filename="dump.bin", visibility="shared")
-    made = await idle_hub.operator.ok("POST", "/v1/tokens", {"subject": "agent.reader", "scopes": ["artifact.read"]})
-    viewer = await visit(idle_hub.anonymous)
+async def test_a_wrong_token_is_refused_and_a_revoked_one_ends_the_session(hub, visit):
+    await hub.alpha.upload(b"\0", filename="dump.bin", visibility="shared")
+    made = await hub.operator.ok("POST", "/v1/tokens", {"subject": "agent.reader", "scopes": ["artifact.read"]})
+    viewer = await visit(hub.anonymous)
     await viewer.sign_in("sheaf_mistyped")
     await expect(viewer.page.get_by_role("alert")).to_be_visible()
     await viewer.sign_in(made["token"])
     await viewer.sees("dump.bin")
     await expect(viewer.page.get_by_role("navigation").get_by_role("link")).to_have_text(["Documents", "Trash"])
 
-    await idle_hub.operator.ok("DELETE", f"/v1/tokens/{made['tokenId']}")
+    await hub.operator.ok("DELETE", f"/v1/tokens/{made['tokenId']}")
+    await viewer.comes_back()
     await viewer.sees("Your token has expired or was revoked.")
     await viewer.does_not_see("dump.bin")
     viewer.excuse("401")
 
 
-async def test_what_the_hub_no_longer_confirms_is_flagged_and_then_dropped(idle_hub, visit):
-    await idle_hub.alpha.upload(b"\0", filename="dump.bin")
-    viewer = await visit(idle_hub.anonymous)
+async def test_what_the_hub_no_longer_confirms_is_flagged_and_then_dropped(hub, visit):
+    await hub.alpha.upload(b"\0", filename="dump.bin")
+    viewer = await visit(hub.anonymous)
     await viewer.page.clock.install()
-    await viewer.sign_in(idle_hub.alpha.token)
+    await viewer.sign_in(hub.alpha.token)
     await viewer.sees("dump.bin")
     await viewer.page.route("**/v1/**", lambda route: route.abort("connectionrefused"))
     await viewer.page.clock.fast_forward(3000)

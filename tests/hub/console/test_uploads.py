@@ -2,10 +2,13 @@
 
 import random
 
+from playwright.async_api import expect
+
 from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
-from tests.hub.console.browsing import expect
+from tests.hub.console.browsing import in_browser
 from tests.support.hubs import sha256
 
+pytestmark = in_browser
 # Sizes on either side of the edges of SHA-256's padding.
 SIZES = [0, 1, 55, 56, 63, 64, 65, 119, 120]
 DROP = """sizes => {
@@ -19,10 +22,10 @@ async def digests(agent):
     return {manifest["filename"]: manifest["sha256"] for manifest in (await agent.get("/v1/artifacts"))["artifacts"]}
 
 
-async def test_an_upload_outlasts_a_break_and_a_reload_and_sends_no_chunk_twice(idle_hub, visit, tmp_path):
+async def test_an_upload_outlasts_a_break_and_a_reload_and_sends_no_chunk_twice(hub, visit, tmp_path):
     file = tmp_path / "survey.bin"
     file.write_bytes(random.Random(1).randbytes(DEFAULT_CHUNK_BYTES + 1000))
-    viewer, arrived = await visit(idle_hub.alpha), []
+    viewer, arrived = await visit(hub.alpha), []
     page = viewer.page
     page.on("response", lambda reply: reply.request.method == "PUT" and arrived.append(reply.url[-1]))
     await page.route("**/chunks/*/1", lambda route: None)
@@ -37,12 +40,12 @@ async def test_an_upload_outlasts_a_break_and_a_reload_and_sends_no_chunk_twice(
     await page.route("**/chunks/*/1", lambda route: route.abort("connectionreset"), times=1)
     await viewer.upload(file)
     await expect(viewer.row("survey.bin")).to_be_visible()
-    assert (arrived, await digests(idle_hub.alpha)) == (["0", "1"], {"survey.bin": sha256(file.read_bytes())})
+    assert (arrived, await digests(hub.alpha)) == (["0", "1"], {"survey.bin": sha256(file.read_bytes())})
     viewer.excuse("ERR_CONNECTION_RESET")
 
 
-async def test_dropped_files_arrive_whole_and_one_over_the_limit_says_so(start_hub, visit):
-    hub = await start_hub(max_artifact=1000)
+async def test_dropped_files_arrive_whole_and_one_over_the_limit_says_so(hub, visit):
+    await hub.restart(max_artifact=1000)
     viewer = await visit(hub.alpha, "#/trash")
     await viewer.page.evaluate(DROP, [*SIZES, 1001])
     await expect(viewer.row(".txt")).to_have_count(len(SIZES))
