@@ -15,8 +15,7 @@ const REASONS = { about: "About you", direct: "Sent to you", handoff: "Handed to
 export function inboxView({ query, signal }) {
   let consumerId = query.consumer;
   const inbox = new Live((attempt) => get("/v2/memory/inbox", { consumerId, limit: 50 }, attempt), signal, {
-    every: 5000,
-    concerns: (event) => event.type.startsWith("note."),
+    concerns: () => false,
   });
 
   function onsubmit(event) {

@@ -11,8 +11,8 @@ const ENOUGH = 20;
 const MOST_REQUESTS = 5;
 
 export function notesView({ signal }) {
-  // Seldom, as the timeline comes with whole bodies, and who may read a written note never changes.
-  const list = new Paged(load, signal, { every: 30_000, concerns: (event) => event.type.startsWith("note.") });
+  // No event tells of notes. They are asked for seldom, as the timeline comes with whole bodies.
+  const list = new Paged(load, signal, { every: 30_000, concerns: () => false });
 
   function drawList({ items, nextCursor }) {
     const entry = (note) => noteEntry(note, note.supersededBy && badge("Superseded", "warn"));

@@ -113,7 +113,7 @@ function openNewToken() {
 async function makeLink() {
   const { url, expiresAt } = await post("/v1/sign-in/codes");
   showSecret("Sign-in link", url, [
-    "It signs one browser in as an administrator, once, and expires ",
+    "It signs one tab in as you, once, and expires ",
     when(expiresAt),
     ".",
   ]);
