@@ -1,11 +1,6 @@
 // Hashes one file, whole and by chunk, with only two chunks in memory.
 
-import { hex, Sha256 } from "./sha256.js";
-
-const digestOf = async (bytes) =>
-  crypto.subtle
-    ? hex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)))
-    : new Sha256().update(bytes).hexDigest();
+import { digestOf, Sha256 } from "./sha256.js";
 
 onmessage = async ({ data: { file, chunkSize } }) => {
   const read = (offset) => file.slice(offset, offset + chunkSize).arrayBuffer();

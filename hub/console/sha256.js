@@ -17,6 +17,11 @@ const W = new Int32Array(64);
 
 export const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 
+export async function digestOf(bytes) {
+  if (!crypto.subtle) return new Sha256().update(bytes).hexDigest();
+  return hex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+}
+
 export class Sha256 {
   #state = START.slice();
   #block = new Uint8Array(64);

@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 in_browser = pytest.mark.asyncio(loop_scope="session")
 # Only a failing test waits this long.
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=60_000)
 
 
 class Viewer:

@@ -9,12 +9,15 @@ from tests.hub.console.browsing import in_browser
 from tests.support.hubs import sha256
 
 pytestmark = in_browser
-# Sizes on either side of the edges of SHA-256's padding.
-SIZES = [0, 1, 55, 56, 63, 64, 65, 119, 120]
 DROP = """sizes => {
   const dataTransfer = new DataTransfer();
   for (const size of sizes) dataTransfer.items.add(new File(["x".repeat(size)], `${size}.txt`));
   document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+HASH_PREFIXES = """async bytes => {
+  const { Sha256 } = await import("./console/sha256.js");
+  const part = (from, to) => Uint8Array.from(bytes.slice(from, to));
+  return bytes.map((_, size) => new Sha256().update(part(0, size >> 2)).update(part(size >> 2, size)).hexDigest());
 }"""
 
 
@@ -47,7 +50,13 @@ async def test_an_upload_outlasts_a_break_and_a_reload_and_sends_no_chunk_twice(
 async def test_dropped_files_arrive_whole_and_one_over_the_limit_says_so(hub, visit):
     await hub.restart(max_artifact=1000)
     viewer = await visit(hub.alpha, "#/trash")
-    await viewer.page.evaluate(DROP, [*SIZES, 1001])
-    await expect(viewer.row(".txt")).to_have_count(len(SIZES))
+    await viewer.page.evaluate(DROP, [0, 1, 1000, 1001])
+    await expect(viewer.row(".txt")).to_have_count(3)
     await viewer.sees("This hub takes files of up to 1.0 kB.")
-    assert await digests(hub.alpha) == {f"{size}.txt": sha256(b"x" * size) for size in SIZES}
+    assert await digests(hub.alpha) == {f"{size}.txt": sha256(b"x" * size) for size in (0, 1, 1000)}
+
+
+async def test_the_digest_is_sha256_at_every_edge_of_a_block(hub, visit):
+    viewer = await visit(hub.anonymous)
+    data = random.Random(1).randbytes(200)
+    assert await viewer.page.evaluate(HASH_PREFIXES, list(data)) == [sha256(data[:size]) for size in range(len(data))]
