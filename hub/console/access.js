@@ -54,7 +54,7 @@ export function openSharing(manifest) {
       mayGrant &&
         h(
           "div.inline",
-          subjectInput({ name: "subject", "aria-label": "Subject to share with" }),
+          subjectInput({ name: "subject", "aria-label": "Subject to share with", placeholder: "Add a subject" }),
           h("button.button.primary", "Share"),
         ),
       h(

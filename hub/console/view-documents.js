@@ -43,7 +43,7 @@ export function documentsView({ signal }) {
     draw: () => [
       heading(
         "Documents",
-        mayUpload ? "Yours, and those shared with you." : "What is shared with you.",
+        "All that you may read.",
         mayUpload && button("Upload", chooseFiles, { icon: "upload", class: "primary" }),
       ),
       uploadList(pending.value?.uploads ?? []),

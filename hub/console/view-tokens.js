@@ -39,7 +39,7 @@ export function tokensView({ signal }) {
     draw: () => [
       heading(
         "Tokens",
-        "Each agent and person calls the hub with their own.",
+        "One for each agent or person.",
         button("Sign-in link", makeLink),
         button("New token", openNewToken, { icon: "plus", class: "primary" }),
       ),
@@ -112,11 +112,7 @@ function openNewToken() {
 
 async function makeLink() {
   const { url, expiresAt } = await post("/v1/sign-in/codes");
-  showSecret("Sign-in link", url, [
-    "It signs one tab in as you, once, and expires ",
-    when(expiresAt),
-    ".",
-  ]);
+  showSecret("Sign-in link", url, ["It signs one tab in as you, once, and expires ", when(expiresAt), "."]);
 }
 
 function showSecret(title, secret, advice) {
