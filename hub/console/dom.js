@@ -6,6 +6,7 @@ const PROPERTIES = new Set(["value", "checked"]);
 const drawn = new WeakMap();
 let drawPage = () => [];
 let isDue = false;
+let timer = null;
 
 /** `h("a.button", {href}, "Open")`. The props `key` (identity among siblings) and `mounted(element)` are our own. */
 export function h(selector, ...rest) {
@@ -31,6 +32,14 @@ export function redraw() {
     patchChildren(document.body, flatten([drawPage()]), afterwards);
     for (const call of afterwards) call();
   });
+}
+
+/** For what changes more often than anyone can read. */
+export function redrawSoon() {
+  timer ??= setTimeout(() => {
+    timer = null;
+    redraw();
+  }, 100);
 }
 
 class Sketch {

@@ -11,7 +11,7 @@ const timeOnly = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 // These could make `photo\u202egnp.exe` read as a picture.
 const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
 
-export const number = (value) => value.toLocaleString("en");
+export const number = new Intl.NumberFormat("en").format;
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.floor(100 * share)}%`;
 export const timeOfDay = (moment) => timeOnly.format(new Date(moment));

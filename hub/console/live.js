@@ -1,13 +1,13 @@
 // What a view shows, kept current. No event tells a viewer that access was lost, so each answer is asked for again
 // by the clock as well, and one that the hub no longer confirms is dropped.
 
-import { ApiError } from "./api.js";
+import { ApiError, sleep } from "./api.js";
 import { redraw } from "./dom.js";
 
 const EVERY_MS = 3000;
 const UNCONFIRMED_MS = 15_000;
 // A busy job sends many events a second.
-const EVENT_GAP_MS = 300;
+const GATHER_MS = 300;
 const watched = new Set();
 
 export class Live {
@@ -24,7 +24,7 @@ export class Live {
   #queued = null;
   #confirmedAt = 0;
   #clock;
-  #eventTimer = null;
+  #soon = null;
 
   /** `load(signal)` gives the value, until `signal` ends the view. `concerns(event)` picks the events that matter. */
   constructor(load, signal, { every = EVERY_MS, concerns = () => true } = {}) {
@@ -55,12 +55,19 @@ export class Live {
     return this.refresh();
   }
 
+  /** Like `refresh`, but after a pause in which further calls cost nothing. */
+  refreshSoon() {
+    // The pause begins once the last answer is in, so a slow hub is asked less often.
+    this.#soon ??= (this.#queued ?? this.#running).then(async () => {
+      await sleep(GATHER_MS, this.#signal);
+      this.#soon = null;
+      await this.refresh();
+    });
+    return this.#soon;
+  }
+
   hear(event) {
-    if (event && !this.#concerns(event)) return;
-    this.#eventTimer ??= setTimeout(() => {
-      this.#eventTimer = null;
-      this.refresh();
-    }, EVENT_GAP_MS);
+    if (!event || this.#concerns(event)) this.refreshSoon();
   }
 
   async #ask() {
@@ -90,6 +97,7 @@ export class Live {
 }
 
 export const refreshAll = () => Promise.all([...watched].map((live) => live.refresh()));
+export const refreshAllSoon = () => Promise.all([...watched].map((live) => live.refreshSoon()));
 export const announce = (event) => watched.forEach((live) => live.hear(event));
 /** Whether something on the screen could not be confirmed when it was last asked for. */
 export const isStale = () => [...watched].some((live) => live.error && live.value);

@@ -1,7 +1,7 @@
 // One file on its way to the hub. The hub knows an unfinished upload by its digest, so resuming is beginning again.
 
 import { post, putBytes, sleep } from "./api.js";
-import { redraw } from "./dom.js";
+import { redrawSoon } from "./dom.js";
 import { bytes } from "./format.js";
 import { hashFile, unreadable } from "./hashing.js";
 
@@ -131,7 +131,7 @@ export class Transfer {
 
   #show(changes) {
     Object.assign(this, changes);
-    redraw();
+    redrawSoon();
   }
 }
 

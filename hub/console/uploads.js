@@ -2,7 +2,7 @@
 
 import { redraw } from "./dom.js";
 import { name } from "./format.js";
-import { refreshAll } from "./live.js";
+import { refreshAll, refreshAllSoon } from "./live.js";
 import { session } from "./session.js";
 import { toast } from "./toasts.js";
 import { Transfer } from "./transfer.js";
@@ -51,7 +51,7 @@ async function run(transfer) {
   if (transfer.state !== "landed") return;
   if (transfer.wasAlreadyThere) toast([name(transfer.file.name), " is already here."]);
   // Its row stays until the document has one, where the pages take over from the bytes.
-  await refreshAll();
+  await refreshAllSoon();
   transfers.delete(transfer);
   redraw();
 }

@@ -18,7 +18,9 @@ export function documentsView({ signal }) {
   const mayUpload = session.can("artifact.write");
   const list =
     session.can("artifact.read") &&
-    new Paged((cursor, attempt) => get("/v1/artifacts", { cursor, limit: 50 }, attempt), signal);
+    new Paged((cursor, attempt) => get("/v1/artifacts", { cursor, limit: 50 }, attempt), signal, {
+      concerns: (event) => event.artifactId,
+    });
   const pending =
     mayUpload &&
     new Live((attempt) => get("/v1/artifacts/chunks", { limit: 10 }, attempt), signal, {
