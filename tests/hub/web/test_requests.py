@@ -23,6 +23,8 @@ OPEN_TO_ALL = {
     "/v1/tus",
     "/v1/tus/",
     "/v1/sign-in",
+    "/console",
+    "/console/{name}",
 }
 
 

@@ -1,0 +1,61 @@
+// What stands above a document's pages: its facts, its actions, and the state of its reading.
+
+import { audience, mayChangeAccess, mayManage, openSharing } from "./access.js";
+import { cancelJob, download, moveToTrash, openReadAgain } from "./actions.js";
+import { go } from "./address.js";
+import { pageChip } from "./document-toolbar.js";
+import { h } from "./dom.js";
+import { bytes, message, name, when } from "./format.js";
+import { isUnderWay, jobStatus, STATUSES, warningBadge } from "./reading.js";
+import { button, facts, heading, notice } from "./widgets.js";
+
+const PROBLEMS_SHOWN = 12;
+
+export function documentHeader(manifest, turnTo) {
+  const { artifactId, filename, derivation: job } = manifest;
+  const isReadable = job || /^(image|text)\/|^application\/pdf$/.test(manifest.mediaType);
+  const isManager = mayManage(manifest);
+  const trash = () => moveToTrash(artifactId, filename, () => go("/documents"));
+  return [
+    heading(
+      name(filename),
+      facts(audience(manifest), bytes(manifest.sizeBytes), [
+        `added by ${manifest.createdBy} `,
+        when(manifest.createdAt),
+      ]),
+      mayChangeAccess(manifest) && button("Share", () => openSharing(manifest), { icon: "people" }),
+      isManager && isReadable && button("Read again", () => openReadAgain(manifest), { icon: "again" }),
+      button("Download", () => download(manifest), { icon: "download", iconOnly: true }),
+      isManager && button("Move to trash", trash, { icon: "trash", iconOnly: true }),
+    ),
+    job &&
+      (isUnderWay(job)
+        ? underWay(job, isManager)
+        : [job.status !== "completed" && shortfall(job, turnTo), doubts(job)]),
+  ];
+}
+
+const underWay = (job, mayStop) =>
+  h(
+    "div.card.under-way",
+    jobStatus(job),
+    job.waitingFor && h("p.muted", message(job.waitingFor)),
+    mayStop && button("Stop reading", () => cancelJob(job)),
+  );
+
+function shortfall(job, turnTo) {
+  const pages = [...new Set(job.problems.map((problem) => problem.page))];
+  const chips = pages.slice(0, PROBLEMS_SHOWN).map((page) => pageChip(page, turnTo));
+  const more = pages.length > PROBLEMS_SHOWN && `and ${pages.length - PROBLEMS_SHOWN} more`;
+  return notice(
+    job.status === "failed" ? "bad" : "warn",
+    h("p", h("strong", `${STATUSES[job.status]}. `), message(job.message)),
+    pages.length > 0 && h("div.matches", h("span", "Pages that lack text"), chips, more),
+  );
+}
+
+// The only page of a document shows its warnings by itself.
+function doubts({ warnings, pagesTotal }) {
+  const badges = Object.entries(warnings).map(([code, pages]) => warningBadge(code, pages));
+  return pagesTotal > 1 && badges.length > 0 && h("div.badges", badges);
+}

@@ -1,0 +1,145 @@
+// One document: a page beside its text.
+
+import { amend, link } from "./address.js";
+import { get } from "./api.js";
+import { documentHeader } from "./document-header.js";
+import { findBox, matchList, pagesOf, pageTurner } from "./document-toolbar.js";
+import { h } from "./dom.js";
+import { count } from "./format.js";
+import { Live } from "./live.js";
+import { matchedWords } from "./marks.js";
+import { PageImage } from "./page-image.js";
+import { noText, pageText } from "./page-text.js";
+import { session } from "./session.js";
+import { backLink, button, empty, loaded, skeleton } from "./widgets.js";
+
+const MATCHES_SHOWN = 30;
+
+export function documentView({ id, query, signal }) {
+  const path = `/v1/artifacts/${id}`;
+  const image = new PageImage(id, signal);
+  let page = /^[1-9]\d{0,7}$/.test(query.page) ? Number(query.page) : 1;
+  let words = query.q ?? "";
+  let includeHidden = false;
+  let isZoomed = false;
+
+  const concerns = (event) => event.artifactId === id;
+  const shown = new Live(load, signal, { concerns });
+  // These are drawn only beside the document, so they need no confirming of their own.
+  const matches = new Live(findMatches, signal, {
+    every: 60_000,
+    concerns: (event) => concerns(event) && event.type !== "job.progress",
+  });
+
+  async function load(attempt) {
+    const manifest = await get(path, {}, attempt);
+    if (!manifest.derivation) return { manifest, text: null };
+    page = Math.min(page, manifest.derivation.pagesTotal || page);
+    try {
+      return { manifest, text: await get(`${path}/text`, { pages: page, includeHidden }, attempt) };
+    } catch (error) {
+      // The text that is served has no such page.
+      if (error.status === 400) return { manifest, text: null };
+      throw error;
+    }
+  }
+
+  async function findMatches(attempt) {
+    if (!words || !session.can("memory.read")) return null;
+    return get("/v2/memory/search", { q: words, artifactId: id, mode: "keyword", limit: MATCHES_SHOWN }, attempt);
+  }
+
+  const pageCount = () => shown.value?.text?.pageCount || shown.value?.manifest.derivation?.pagesTotal || 0;
+
+  /** Gives the page that is then open. */
+  function turnTo(wanted) {
+    const next = Math.max(1, Math.min(wanted, pageCount()));
+    if (next === page || !pageCount()) return page;
+    page = next;
+    includeHidden = false;
+    amend({ page });
+    shown.restart();
+    return page;
+  }
+
+  async function find(text) {
+    words = text;
+    amend({ q: words });
+    await matches.restart();
+    const pages = pagesOf(matches.value);
+    if (pages.length && !pages.includes(page)) turnTo(pages[0]);
+  }
+
+  function setHidden(isShown) {
+    includeHidden = isShown;
+    return shown.restart();
+  }
+
+  function toolbar() {
+    const hasMatches = words && !matches.loading && matches.value;
+    return h(
+      "div.toolbar",
+      pageTurner(page, pageCount(), turnTo),
+      hasMatches && matchList(matches.value, page, turnTo),
+      findBox(words, find),
+    );
+  }
+
+  function picturePane() {
+    const picture = image.draw(page, words, isZoomed);
+    return h(
+      "section.card.pane",
+      { "aria-label": "The page" },
+      h(
+        "header",
+        h("h2", `Page ${page}`),
+        words &&
+          image.marks !== null &&
+          h("span.muted", image.marks ? `${count(image.marks, "word")} marked` : "Nothing marked"),
+        button("Enlarge", () => (isZoomed = !isZoomed), { icon: "zoom", iconOnly: true, "aria-pressed": isZoomed }),
+      ),
+      picture,
+    );
+  }
+
+  function textPane({ manifest, text }) {
+    const found = text?.pages.find((candidate) => candidate.page === page);
+    const content = found
+      ? pageText(found, matchedWords(matches.value?.items ?? []), setHidden)
+      : [h("header", h("h2", "Text")), shown.loading ? skeleton(6) : noText(manifest.derivation, page)];
+    return h("section.card.pane.text", { "aria-label": "Its text" }, content);
+  }
+
+  function drawDocument(value) {
+    const { manifest } = value;
+    const hasPictures = /^image\/|^application\/pdf$/.test(manifest.mediaType);
+    return [
+      documentHeader(manifest, turnTo),
+      pageCount() > 0
+        ? [toolbar(), h("div.panes", hasPictures && picturePane(), textPane(value))]
+        : h("div.card", noText(manifest.derivation)),
+      h("p.digest.muted", h("code", manifest.artifactId), h("code", `sha256:${manifest.sha256}`)),
+    ];
+  }
+
+  return {
+    // Without the filename, which the browser's history would keep after a revocation.
+    title: "Document",
+    wide: true,
+    keys: { ArrowLeft: () => turnTo(page - 1), ArrowRight: () => turnTo(page + 1) },
+    draw() {
+      if (!shown.value) image.forget();
+      const [back, label] = query.q ? [link("/search", { q: query.q }), "Search"] : [link("/documents"), "Documents"];
+      return [
+        backLink(back, label),
+        shown.error?.status === 404
+          ? empty(
+              "lock",
+              "This document is not available",
+              "It was removed, or you may not read it. Its owner can share it with you.",
+            )
+          : loaded(shown, drawDocument),
+      ];
+    },
+  };
+}
