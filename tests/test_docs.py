@@ -12,7 +12,7 @@ import pytest
 from typer.main import get_command
 
 from fixtures import digital_pdf
-from hub.cli import app
+from hub.cli import make_app
 from hub.settings import Settings
 from hub.web.app import ROUTES
 from sheaf import Client, ErrorCode
@@ -35,7 +35,7 @@ def test_every_route_command_method_and_error_is_documented():
     shortened = (re.sub(r"\{\w+_id\}", "{id}", route.path).rstrip("/") for route in ROUTES)
     paths = (re.sub(r"^/v\d/memory", "", path).replace("/v2/", "/v1/") for path in shortened)
     names = [f"{route.method} {path}`" for route, path in zip(ROUTES, paths, strict=True)]
-    names += [f"`sheaf {command}" for command in get_command(app).commands]
+    names += [f"`sheaf {command}" for command in get_command(make_app()).commands]
     names += [f"`{name}`" for name in [*ErrorCode, *vars(Client)] if not name.startswith("_")]
     assert [name for name in names if name not in MANUAL] == []
 

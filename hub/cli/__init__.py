@@ -1,29 +1,55 @@
 """The `sheaf` command. Commands that need no hub of their own are thin layers on `sheaf.Client`."""
 
+import gc
+import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from hub.cli import artifacts, demo, doctor, jobs, mcp, memory, operate, tokens, trash, upkeep, upload
-from sheaf import __version__
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (demo, operate, doctor, upload, artifacts, trash, jobs, memory, tokens, mcp, upkeep):
-    app.add_typer(module.commands)
+# Each module, in the order of the help, with those of its commands that scripts call often enough to load no other.
+_MODULES = {
+    "demo": (),
+    "operate": (),
+    "doctor": (),
+    "upload": ("upload",),
+    "artifacts": ("ls", "text", "download", "share"),
+    "trash": (),
+    "jobs": ("jobs",),
+    "memory": ("search", "note", "inbox"),
+    "tokens": (),
+    "mcp": (),
+    "upkeep": (),
+}
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from sheaf import __version__
+
         print(f"sheaf {__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
     """A hub where agents hand over large files and later ask what they say."""
 
 
+def make_app(command: str | None = None) -> typer.Typer:
+    """With every command, or with at least the one that is named."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_root)
+    for name in [name for name, commands in _MODULES.items() if command in commands] or _MODULES:
+        app.add_typer(import_module(f"{__name__}.{name}").commands)
+    return app
+
+
 def main() -> None:
+    # What is imported stays. The collector would walk it again and again, now and at the exit, and find no garbage.
+    gc.disable()
+    app = make_app(next(iter(sys.argv[1:]), None))
+    gc.freeze()
+    gc.enable()
     app(prog_name="sheaf")

@@ -1,5 +1,6 @@
 """Progress bars on standard error, and what to say of a job when they are gone."""
 
+from rich.console import Console
 from rich.progress import (
     BarColumn,
     DownloadColumn,
@@ -10,13 +11,14 @@ from rich.progress import (
     TransferSpeedColumn,
 )
 
-from hub.cli.terminal import count, err, one_line
+from hub.cli.terminal import count, one_line
 from sheaf import Client
 from sheaf.models import Job, JobStatus
 
 
 def _bars(*figures: ProgressColumn) -> Progress:
     name = TextColumn("{task.description}", markup=False)
+    err = Console(stderr=True, emoji=False)
     return Progress(name, BarColumn(), *figures, console=err, transient=True, disable=not err.is_terminal)
 
 

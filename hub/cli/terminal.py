@@ -1,21 +1,21 @@
 """Printing. Names and text come from strangers, so nothing that is printed can control the terminal."""
 
 import json
+import os
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import TextIO
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
-from rich.text import Text
 
 # Control characters but for tab and newline, the overrides of writing direction, and bytes that were no text.
 _DANGEROUS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+# By hand, since rich's console takes a tenth of a short command's time to import.
+_STYLES = {"bold": "1", "dim": "2", "yellow": "33", "cyan": "36"}
 
 
 def safe(text: str) -> str:
@@ -26,24 +26,35 @@ def one_line(text: object) -> str:
     return safe(str(text)).replace("\n", "\\n").replace("\t", "\\t")
 
 
+def _styled(text: str, style: str) -> str:
+    if not (style and sys.stdout.isatty()) or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    return f"\x1b[{';'.join(_STYLES[name] for name in style.split())}m{text}\x1b[0m"
+
+
+def _print(text: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    print(text.encode(encoding, errors="backslashreplace").decode(encoding), file=stream, flush=True)
+
+
 def say(*parts: object, style: str = "") -> None:
-    out.print(Text(" ".join(map(one_line, parts)), style))
+    _print(_styled(" ".join(map(one_line, parts)), style), sys.stdout)
 
 
 def warn(*parts: object) -> None:
-    err.print(Text(" ".join(map(one_line, parts))))
+    _print(" ".join(map(one_line, parts)), sys.stderr)
 
 
 def show_text(text: str) -> None:
-    print(safe(text).encode(out.encoding, errors="backslashreplace").decode(out.encoding), flush=True)
+    _print(safe(text), sys.stdout)
 
 
 def show_marked(text: str, highlights: Iterable[tuple[int, int]]) -> None:
-    line, position = Text("  "), 0
+    line, position = "  ", 0
     for start, end in highlights:
-        line.append(one_line(text[position:start])).append(one_line(text[start:end]), "bold yellow")
+        line += one_line(text[position:start]) + _styled(one_line(text[start:end]), "bold yellow")
         position = end
-    out.print(line.append(one_line(text[position:])))
+    _print(line + one_line(text[position:]), sys.stdout)
 
 
 def show_json(value: BaseModel | Sequence[object]) -> None:

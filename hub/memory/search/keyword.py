@@ -94,7 +94,8 @@ def inventory(folder: Path, catalog_id: str | None) -> tuple[int, set[str]] | No
 
 
 class KeywordIndex:
-    batch = (500, 200_000)
+    # A commit costs as much as 100,000 characters do, and a batch holds the others up for a quarter of a second.
+    batch = (500, 1_000_000)
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

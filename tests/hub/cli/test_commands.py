@@ -7,9 +7,11 @@ import sys
 from contextlib import closing
 
 import pytest
+from typer.main import get_command
 
 from fixtures import digital_pdf, locked_pdf, scanned_pdf
-from hub.cli.terminal import safe
+from hub.cli import make_app
+from hub.cli.terminal import safe, show_marked
 from sheaf import __version__
 from tests.support.hubs import sha256
 from tests.support.processes import SHEAF, sheaf, until
@@ -37,6 +39,28 @@ def as_agent(subject):
 
 def test_the_version():
     assert sheaf("--version").stdout == f"sheaf {__version__}\n"
+
+
+def test_each_command_is_there_when_only_it_is_asked_for():
+    assert all(name in get_command(make_app(name)).commands for name in get_command(make_app()).commands)
+
+
+def test_a_search_loads_no_part_of_a_hub(hub):
+    report = sheaf("search", "walnut", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.rpartition("| ")[2].strip() for line in report.splitlines()}
+    assert "sheaf.client" in loaded
+    assert not loaded & {"ingest", "workers", "aiohttp.web", "pydantic_settings", "rich.console"}
+
+
+@pytest.mark.parametrize(
+    ("is_terminal", "no_color", "word"), [(True, "", "\x1b[1;33mpear\x1b[0m"), (True, "1", "pear"), (False, "", "pear")]
+)
+def test_only_a_terminal_gets_colour(capsys, monkeypatch, is_terminal, no_color, word):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: is_terminal)
+    monkeypatch.setenv("NO_COLOR", no_color)
+    monkeypatch.setenv("TERM", "xterm")
+    show_marked("A pear\x1b.", [(2, 6)])
+    assert capsys.readouterr().out == f"  A {word}\\x1b.\n"
 
 
 def test_a_folder_is_uploaded_searched_shared_and_revoked(work):
