@@ -60,14 +60,14 @@ class Caller:
         return self.get("/v2/memory/search", q=q, **filters)["items"]
 
     def begin(self, size, digest, **fields):
-        """Gives the upload's route."""
-        request = {"sizeBytes": size, "sha256": digest, **fields}
-        return "/v1/artifacts/chunks/" + self.call("POST", "/v1/artifacts/chunks", request)["uploadId"]
+        return self.call("POST", "/v1/artifacts/chunks", {"sizeBytes": size, "sha256": digest, **fields})
 
     def upload(self, data, digest, **fields):
-        """In one chunk. Gives the manifest."""
-        route = self.begin(len(data), digest, chunkSize=64 << 20, **fields)
-        self.call("PUT", f"{route}/0", data)
+        """In one chunk, unless the hub has it. Gives the manifest."""
+        upload = self.begin(len(data), digest, chunkSize=64 << 20, **fields)
+        route = f"/v1/artifacts/chunks/{upload['uploadId']}"
+        if upload["missingChunks"]:
+            self.call("PUT", f"{route}/0", data)
         return self.call("POST", f"{route}/commit", {})["artifact"]
 
     def finish(self, manifest):

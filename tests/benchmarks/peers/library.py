@@ -6,7 +6,6 @@ Word frequencies follow Zipf's law over 50,000 words, of which the 100 commonest
 import hashlib
 import itertools
 import random
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -76,11 +75,10 @@ class Library:
         assert job["pagesDone"] == self.pages_each, job
 
     def kept_in(self, keep):
-        """The folder of a hub that holds it, built unless it is there."""
+        """The folder of a hub that holds it, built unless it is there. A broken-off build goes on."""
         folder = keep / f"{self.pages}-pages"
         if not (folder / "complete").exists():
             print(f"  Uploading {self.pages:,} pages, to be kept in {folder}", flush=True)
-            shutil.rmtree(folder, ignore_errors=True)
             with running(folder) as hub, ThreadPoolExecutor(3) as senders:
                 token = hub.caller(OWNER).token
                 list(senders.map(lambda number: self.add(Caller(hub.url, token), number), range(self.documents)))
@@ -90,4 +88,4 @@ class Library:
 
 # Plain text is cut at the last blank line within 4,000 characters, so pages of over 2,000 stay as they are made.
 FIFTY_THOUSAND = Library(500, 100, 3000)
-MILLION = Library(4000, 250, 2100)
+MILLION = Library(2000, 500, 2100)

@@ -46,7 +46,7 @@ def in_chunks(owner, source):
                 sender.call("PUT", f"{route}/{index}", (file, index * CHUNK, CHUNK), headers)
 
     began = time.perf_counter()
-    route = owner.begin(source.size, source.digest, chunkSize=CHUNK, derive=False)
+    route = "/v1/artifacts/chunks/" + owner.begin(source.size, source.digest, chunkSize=CHUNK, derive=False)["uploadId"]
     with ThreadPoolExecutor(_SENDERS) as senders:
         list(senders.map(send, range(_SENDERS)))
     sent = time.perf_counter()
