@@ -68,13 +68,23 @@ def compose(
 
 def pages_of(body: str) -> dict[int, str]:
     found: dict[int, str] = {}
+    for page, start, end in _spans(body):
+        found.setdefault(page, body[start:end])
+    return found
+
+
+def page_of(body: str, wanted: int) -> str | None:
+    return next((body[start:end] for page, start, end in _spans(body) if page == wanted), None)
+
+
+def _spans(body: str) -> Iterator[tuple[int, int, int]]:
     position = 0
     while start := _PAGE_START.search(body, position):
-        position = body.find(f"\n{start[2]}", start.end() - 1)
+        # One character is found many times as fast as several, and the first backtick is nearly always the fence.
+        position = body.find(f"\n{start[2]}", max(body.find("`", start.end()), start.end()) - 1)
         if position < 0:
-            break
-        found.setdefault(int(start[1]), body[start.end() : position])
-    return found
+            return
+        yield int(start[1]), start.end(), position
 
 
 def _fill(readings: Sequence[Reading]) -> Iterator[tuple[range, list[str]]]:

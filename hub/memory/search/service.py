@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Executable, bindparam, or_, select
 
 from hub.memory import derived
 from hub.memory.gate import Entry, Gate
@@ -52,6 +53,12 @@ class _Candidate:
     offset: int = 0
 
 
+class _Shown(NamedTuple):
+    found: _Candidate
+    note: Note
+    text: str
+
+
 class Search:
     def __init__(
         self,
@@ -87,8 +94,7 @@ class Search:
             if by_meaning is not None:
                 candidates = self._fuse(candidates, by_meaning, only_reorder=bool(question.required))
             shown = list(itertools.islice(self._opened(itertools.islice(candidates, start, None)), end - start + 1))
-            corrected = self._gate.successors(db, principal, [note.id for _, note, _ in shown])
-            hits = [self._hit(db, question, *found, corrected.get(found[1].id)) for found in shown[: end - start]]
+            hits = self._hits(db, principal, question, shown[: end - start])
         return SearchResults(
             items=hits,
             next_cursor=f"h{end}" if len(shown) > len(hits) and end < _DEEPEST else None,
@@ -107,6 +113,9 @@ class Search:
 
     def _narrowing(self, db: Connection, principal: Principal, query: SearchQuery, follower: Follower) -> Narrowing:
         changed = select(changes.c.artifact_id).where(follower.pending())
+        # Nearly always nothing has changed, and that is much the cheaper question.
+        if db.execute(changed.limit(1)).first() is None:
+            return narrowing(principal, query, ())
         readable = select(artifacts.c.id).where(artifacts.c.id.in_(changed), may_read_artifact(principal))
         return narrowing(principal, query, db.scalars(readable).all())
 
@@ -165,38 +174,53 @@ class Search:
         yield from sorted(merged.values(), key=merit, reverse=True)
         yield from (found for found in by_keyword if found.pointer not in merged)
 
-    def _opened(self, candidates: Iterable[_Candidate]) -> Iterator[tuple[_Candidate, Note, str]]:
-        @lru_cache(maxsize=32)
-        def read(entry: Entry) -> tuple[Note | None, dict[int, str]]:
-            note = self._gate.open(entry)
-            return note, {} if note is None else derived.pages_of(note.body) if entry.artifact else {0: note.body}
+    def _opened(self, candidates: Iterable[_Candidate]) -> Iterator[_Shown]:
+        read = lru_cache(maxsize=32)(self._gate.open)
+        for found in candidates:
+            if note := read(found.entry):
+                text = derived.page_of(note.body, found.pointer.page) if found.entry.artifact else note.body
+                if text is not None:
+                    yield _Shown(found, note, text)
 
-        for candidate in candidates:
-            note, texts = read(candidate.entry)
-            if note and candidate.pointer.page in texts:
-                yield candidate, note, texts[candidate.pointer.page]
+    def _hits(self, db: Connection, principal: Principal, question: Question, shown: list[_Shown]) -> list[Hit]:
+        authored = [note.id for found, note, _ in shown if found.entry.artifact is None]
+        corrected = self._gate.successors(db, principal, authored) if authored else {}
+        sources = _sources(db, [found for found, _, _ in shown])
+        hits, terms = [], question.terms
+        for found, note, text in shown:
+            excerpt = snippet(text, terms, found.offset)
+            hits.append(
+                Hit(
+                    **note.model_dump(include={"id", "type", "title", "author", "visibility", "recorded_at", "trust"}),
+                    snippet=excerpt.text,
+                    highlights=excerpt.highlights,
+                    source=sources.get(found.pointer),
+                    superseded_by=corrected.get(note.id),
+                )
+            )
+        return hits
 
-    def _hit(
-        self, db: Connection, question: Question, found: _Candidate, note: Note, text: str, successor: str | None
-    ) -> Hit:
-        shown = snippet(text, question.terms, found.offset)
-        return Hit(
-            **note.model_dump(include={"id", "type", "title", "author", "visibility", "recorded_at", "trust"}),
-            snippet=shown.text,
-            highlights=shown.highlights,
-            source=self._source(db, found),
-            superseded_by=successor,
-        )
 
-    def _source(self, db: Connection, found: _Candidate) -> HitSource | None:
-        artifact, page = found.entry.artifact, found.pointer.page
-        if artifact is None:
-            return None
-        facts = select(*pages.c["label", "method", "confidence", "warnings"])
-        row = db.execute(facts.where(pages.c.job_id == found.entry.job_id, pages.c.page == page)).first()
+@lru_cache(maxsize=100)
+def _facts_of(count: int) -> Executable:
+    """A query takes longer to build than to run. It has `OR`, since SQLite would scan the table for `IN` of pairs."""
+    keys = ((pages.c.job_id == bindparam(f"job{at}")) & (pages.c.page == bindparam(f"page{at}")) for at in range(count))
+    return select(*pages.c["job_id", "page", "label", "method", "confidence", "warnings"]).where(or_(*keys))
+
+
+def _sources(db: Connection, candidates: list[_Candidate]) -> dict[Pointer, HitSource]:
+    cited = [(found, artifact) for found in candidates if (artifact := found.entry.artifact)]
+    if not cited:
+        return {}
+    keys = {f"job{at}": found.entry.job_id for at, (found, _) in enumerate(cited)}
+    numbers = {f"page{at}": found.pointer.page for at, (found, _) in enumerate(cited)}
+    facts = {(row.job_id, row.page): row[2:] for row in db.execute(_facts_of(len(cited)), keys | numbers)}
+    sources = {}
+    for found, artifact in cited:
+        page = found.pointer.page
         # A person may have typed a page into the note that no reader has seen.
-        label, method, confidence, warnings = row or (None, "text", None, [])
-        return HitSource(
+        label, method, confidence, warnings = facts.get((found.entry.job_id, page), (None, "text", None, []))
+        sources[found.pointer] = HitSource(
             artifact_id=artifact.id,
             sha256=artifact.sha256,
             filename=artifact.filename,
@@ -207,3 +231,4 @@ class Search:
             warnings=warnings,
             url=f"/v1/artifacts/{artifact.id}/text?pages={page}",
         )
+    return sources

@@ -1,6 +1,7 @@
 """The part of a page that best shows why it was found."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from functools import lru_cache
@@ -18,6 +19,8 @@ _WORD = regex.compile(rf"{_LETTER}+(?:-[ \t]*\r?\n[ \t]*{_LETTER}+)?", regex.V1)
 _BREAK = regex.compile(r"-\s+")
 _UNSPACED = regex.compile(UNSPACED)
 _SPACE = regex.compile(r"\s+")
+# In text whose other characters have become `?`: where a word may not be spelt as its term is.
+_NOT_ASCII, _BROKEN = re.compile(r"\?[?,. \n]*"), re.compile(r"-[ \t]*\r?\n")
 
 
 class _Match(NamedTuple):
@@ -33,17 +36,38 @@ class Snippet(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def _terms_of(word: str) -> tuple[str, ...]:
-    return (*terms(word), *terms(_BREAK.sub("", word))) if "-" in word else tuple(terms(word))
+    return tuple({*terms(word), *(terms(_BREAK.sub("", word)) if "-" in word else ())})
+
+
+def _likely_places(text: str, wanted: Set[str]) -> list[tuple[int, int]]:
+    """Every wanted word overlaps one of these spans, so the others need not be stemmed."""
+    plain = text.encode("ascii", "replace").decode().lower()
+    spans = [found.span() for pattern in (_NOT_ASCII, _BROKEN) for found in pattern.finditer(plain)]
+    # A word begins as its stem does, but for the stem's last letter, or two where "dying" becomes "die".
+    for beginning in {term.removesuffix("ie")[:-1] or term[0] for term in wanted}:
+        at = -1
+        while (at := plain.find(beginning, at + 1)) >= 0:
+            if not plain[at - 1 : at].isalnum():
+                spans.append((at, at + 1))
+    return sorted(spans)
+
+
+def _words_at(text: str, spans: list[tuple[int, int]]) -> Iterator[regex.Match[str]]:
+    done = 0
+    for start, end in spans:
+        if end > done:
+            words = _WORD.finditer(text, max(done, text.rfind(" ", done, start)))
+            while done < end:
+                if (word := next(words, None)) is None:
+                    return
+                done = word.end()
+                yield word
 
 
 def _word_matches(text: str, wanted: Set[str]) -> Iterator[_Match]:
-    # A stem begins as its word does, so most words can be passed over without stemming them.
-    initials = {term[0] for term in wanted}
-    for word in _WORD.finditer(text):
-        spelling = word[0]
-        if len(spelling) < 256 and (spelling[0].lower() in initials or not spelling.isascii() or "-" in spelling):
-            for term in wanted & set(_terms_of(spelling)):
-                yield _Match(*word.span(), term)
+    for word in _words_at(text, _likely_places(text, wanted)):
+        if len(spelling := word[0]) < 256:
+            yield from (_Match(*word.span(), term) for term in _terms_of(spelling) if term in wanted)
 
 
 def _gram_matches(text: str, wanted: Set[str]) -> Iterator[_Match]:

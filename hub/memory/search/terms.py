@@ -1,5 +1,6 @@
 """From text to terms, the same way for pages and for questions. A change here needs a new `keyword.FORMAT`."""
 
+import re
 import unicodedata
 
 import regex
@@ -18,6 +19,8 @@ _IGNORED = regex.compile(
 )
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _STROKED = regex.compile(f"[{''.join(_PLAIN)}]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_UNSPACED = regex.compile(UNSPACED)
 _LINE_END_HYPHEN = regex.compile(r"(?<=\p{L})[-\u2010][ \t]*\r?\n[ \t]*(?=\p{L})")
 # The words on either side that are indexed again with the unjoined reading, so that a phrase can cross it.
 _AROUND_A_HYPHEN = 4
@@ -31,14 +34,24 @@ def analyzer() -> TextAnalyzer:
 _ANALYZER = analyzer()
 
 
+def _beyond_ascii(text: str) -> str:
+    """Most pages have only a few such characters, so a pattern is tried on those before it is on the whole."""
+    return "" if text.isascii() else "".join(_NOT_ASCII.findall(text))
+
+
 def fold(text: str) -> str:
     """Without case, accents or compatibility forms."""
     if text.isascii():
         return text.lower()
     # The trade mark sign would decompose into letters, and join the word before it.
     apart = unicodedata.normalize("NFKD", text.replace("\u200b", " ").replace("™", " "))
-    bare = _IGNORED.sub("", apart.casefold())
-    return unicodedata.normalize("NFC", _STROKED.sub(lambda match: _PLAIN[match[0]], bare))
+    bare = apart.casefold()
+    rare = _beyond_ascii(bare)
+    if _IGNORED.search(rare):
+        bare = _IGNORED.sub("", bare)
+    if _STROKED.search(rare):
+        bare = _STROKED.sub(lambda match: _PLAIN[match[0]], bare)
+    return unicodedata.normalize("NFC", bare)
 
 
 def _grams(run: regex.Match[str]) -> str:
@@ -48,7 +61,7 @@ def _grams(run: regex.Match[str]) -> str:
 
 
 def _spaced(text: str) -> str:
-    return text if text.isascii() else _UNSPACED_RUN.sub(_grams, text)
+    return _UNSPACED_RUN.sub(_grams, text) if _UNSPACED.search(_beyond_ascii(text)) else text
 
 
 def indexable(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from hub.memory.search import keyword
 from hub.memory.search.documents import Document, Narrowing, Pointer
 from hub.memory.search.question import understand
 from hub.memory.search.snippets import snippet
+from hub.memory.search.terms import terms
 from tests.support.hubs import eventually
 
 TEXTS = [
@@ -99,6 +100,18 @@ def test_a_snippet_is_short_and_its_highlights_lie_in_it(text):
     shown = snippet(text, understand("pear 梨子").terms)
     assert len(shown.text) <= 600
     assert all("pear" in shown.text[start:end] or "梨子" in shown.text[start:end] for start, end in shown.highlights)
+
+
+@given(
+    st.lists(
+        st.sampled_from([" ", "\n", "?", "_", "-", "é", "’", "A", "un", "7", "Dying", "skies", "possibility", "ﬁ"])
+    )
+)
+def test_every_word_that_the_index_would_find_is_marked(pieces):
+    text = " ".join("".join(pieces[:20]).split())
+    for term in terms(text):
+        shown = snippet(text, {term})
+        assert [terms(shown.text[start:end]) for start, end in shown.highlights] == [[term]] * terms(text).count(term)
 
 
 def test_a_snippet_shows_where_most_of_the_words_are():
