@@ -22,6 +22,7 @@ from hub.memory.folder import Folder
 from hub.memory.gate import Gate
 from hub.memory.graph import Links
 from hub.memory.inbox import Inbox
+from hub.memory.pictures import Pictures
 from hub.memory.publisher import Publisher
 from hub.memory.registry import Registry
 from hub.memory.search.follower import Follower
@@ -53,6 +54,7 @@ from ingest.derivation.leases import Leases
 from ingest.derivation.queue import Queue
 from ingest.derivation.scheduler import Scheduler
 from ingest.derivation.workforce import Workforce
+from ingest.painter import SANDBOXES, Painter
 from ingest.presence import Presence
 from ingest.space import Space, make_room_to_open
 from ingest.threads import abandonable, offload, persist
@@ -117,6 +119,12 @@ class Hub:
             meaning = Meaning(self.vectors, vector_index.nearest)
         self.search = Search(catalog, gate, index, self.keywords, meaning, clock)
         self.texts = Texts(catalog, gate)
+        easels = [
+            Sandbox(state.scratch / f"pictures-{number}", bounds, private, worker_module, niceness=0)
+            for number in range(SANDBOXES)
+        ]
+        self._painter = Painter(easels, self.pool, blobs, bounds)
+        self.pictures = Pictures(catalog, self.artifacts, self.texts, self._painter, settings.languages)
         self.authored = Authored(catalog, files, self.registry, gate, self.space, clock)
         self.history = History(catalog, gate)
         self.inbox = Inbox(catalog, gate)
@@ -170,7 +178,7 @@ class Hub:
                     tasks.create_task(self._peers.run())
                 if self._dispatcher:
                     tasks.create_task(self._dispatcher.run(url))
-                for part in (self.scheduler, self.keywords, self.folder, self.errands):
+                for part in (self.scheduler, self._painter, self.keywords, self.folder, self.errands):
                     tasks.create_task(part.run())
                 for carrier in self._carriers:
                     tasks.create_task(carrier.run())

@@ -15,7 +15,7 @@ from sheaf._state import locate
 from sheaf._transfer import Progress, fetch_file, file_digest, regular_size, send_file
 from sheaf.models._base import Paging
 from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
-from sheaf.models.derivation import JobQuery, OcrMode, TextQuery, WaitQuery
+from sheaf.models.derivation import ImageQuery, JobQuery, OcrMode, TextQuery, WaitQuery
 from sheaf.models.memory import MAX_WAKEUP_BYTES, GraphQuery, InboxQuery, TimelineQuery, WakeupQuery
 from sheaf.models.notes import SearchMode, SearchQuery
 from sheaf.models.tasks import EventQuery, TaskQuery
@@ -169,6 +169,19 @@ class Client:
             if not text.next_page:
                 return
             pages = f"{text.next_page}-{last}"
+
+    async def page_image(
+        self, artifact_id: str, page: int, *, highlight: str = "", width: int = 1200
+    ) -> models.PageImage:
+        """The page as a PNG, with the words marked that a search for `highlight` would find."""
+        path = _path("/v1/artifacts/{}", artifact_id) + f"/pages/{page:d}/image"
+        query = ImageQuery(highlight=highlight, width=width)
+
+        async def attempt() -> models.PageImage:
+            async with self._hub.open("GET", path, query=query) as response:
+                return models.PageImage(await response.read(), int(response.headers.get("X-Marks", 0)))
+
+        return await self._hub.retry(attempt)
 
     async def search(
         self,

@@ -31,6 +31,7 @@ class Order(BaseModel):
             last=self.last,
             ocr=pool.ocr_setup(self.languages) if self.languages else None,
             force_ocr=self.ocr_mode == "force",
+            ocr_off=self.ocr_mode == "off",
             bounds=self.bounds,
         )
 

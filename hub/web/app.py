@@ -13,7 +13,20 @@ from aiohttp.typedefs import Handler
 from hub.logs import correlation_id, trace_id
 from hub.web import cors, failures, openapi, parsing
 from hub.web.drain import DRAIN, Drain
-from hub.web.routes import access, artifacts, console, events, jobs, memory, operations, protocols, tasks, tus, units, uploads
+from hub.web.routes import (
+    access,
+    artifacts,
+    console,
+    events,
+    jobs,
+    memory,
+    operations,
+    protocols,
+    tasks,
+    tus,
+    units,
+    uploads,
+)
 from hub.web.routing import HUB, JSON, SUBJECT, Route, Routes
 from hub.wiring import Hub
 

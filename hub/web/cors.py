@@ -8,7 +8,8 @@ from hub.web.routing import HUB
 # Some tus clients are older than the wildcard, so the names are spelt out.
 _EXPOSED = (
     "Location, Upload-Offset, Upload-Length, Upload-Metadata, Upload-Expires, Tus-Resumable, Tus-Version, "
-    "Tus-Extension, Tus-Max-Size, Tus-Checksum-Algorithm, X-Artifact-Id, X-Trace-Id, Retry-After, ETag, Content-Range"
+    "Tus-Extension, Tus-Max-Size, Tus-Checksum-Algorithm, X-Artifact-Id, X-Trace-Id, Retry-After, ETag, "
+    "Content-Range, X-Marks"
 )
 
 

@@ -29,7 +29,17 @@ from sheaf.models.artifacts import (
     UploadRequest,
     UploadStatus,
 )
-from sheaf.models.derivation import DeriveOptions, DeriveRequest, Job, JobList, JobStatus, Page, Problem, Text
+from sheaf.models.derivation import (
+    DeriveOptions,
+    DeriveRequest,
+    Job,
+    JobList,
+    JobStatus,
+    Page,
+    PageImage,
+    Problem,
+    Text,
+)
 from sheaf.models.events import HubEvent, MeshMeta
 from sheaf.models.memory import (
     Ack,
@@ -145,6 +155,7 @@ __all__ = [
     "NoteType",
     "OcrSupport",
     "Page",
+    "PageImage",
     "PolicyRequest",
     "Problem",
     "Provenance",

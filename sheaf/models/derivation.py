@@ -1,5 +1,6 @@
 """Jobs, and the text that they derive."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -77,6 +78,18 @@ class TextQuery(Request):
     pages: str = Field(default="1-", pattern=r"^[1-9][0-9]{0,8}(-([1-9][0-9]{0,8})?)?$")
     max_chars: int = Field(default=50_000, ge=1, le=1_000_000)
     include_hidden: bool = False
+
+
+class ImageQuery(Request):
+    highlight: str = Field(default="", max_length=1000, description="Words to mark, matched as a search would.")
+    width: int = Field(default=1200, ge=64, le=2400, description="In pixels.")
+
+
+@dataclass(frozen=True)
+class PageImage:
+    png: bytes
+    # How many places are marked.
+    marks: int
 
 
 class Page(Model):

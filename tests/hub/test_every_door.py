@@ -85,7 +85,7 @@ async def test_nothing_of_a_revoked_document_is_shown_anywhere(hub):
         "note_id": note_id,
         "id": note_id,
     }
-    known |= {"q": "walnut", "node": f"artifact:{artifact_id}", "hops": 2, "visibility": "private"}
+    known |= {"q": "walnut", "node": f"artifact:{artifact_id}", "hops": 2, "page": 1, "visibility": "private"}
     secrets = ["Zeppelinheim", NAME, artifact_id, job["jobId"], manifest["sha256"], *job["noteIds"]]
 
     def telling(answers):

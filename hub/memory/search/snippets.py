@@ -76,6 +76,16 @@ def _gram_matches(text: str, wanted: Set[str]) -> Iterator[_Match]:
         yield from (_Match(*match.span(), gram) for match in itertools.islice(found, _MOST_MATCHES // len(wanted) + 1))
 
 
+def spellings(text: str, wanted: Set[str]) -> list[str]:
+    """How the text writes the wanted terms: "lanterns" for `lantern`."""
+    matches = [*_word_matches(text, wanted), *_gram_matches(text, wanted)]
+    # Pairs of characters that overlap are one place, which a single mark should cover.
+    places: list[tuple[int, int]] = []
+    for start, end, _ in sorted(matches):
+        places.append((places.pop()[0] if places and start < places[-1][1] else start, end))
+    return sorted({_SPACE.sub("", text[start:end]) for start, end in places})[:_MOST_MATCHES]
+
+
 def _richest(matches: list[_Match]) -> tuple[int, int]:
     """The stretch with the most different terms, where one that is rare on the page counts for more."""
     frequency = Counter(match.term for match in matches)

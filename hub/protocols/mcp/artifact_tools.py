@@ -1,10 +1,12 @@
 """The tools for files. No file's bytes ever pass through a model's context."""
 
 import asyncio
+import base64
 import shlex
 from pathlib import Path
 from typing import Annotated
 
+from mcp_types import CallToolResult, ImageContent, TextContent
 from pydantic import Field
 
 from hub.protocols.mcp.toolkit import Caller, Cursor, Result, Seconds, Tools, Untrusted, VisibilityText
@@ -15,6 +17,8 @@ from sheaf.models._base import Paging
 tools = Tools()
 
 _PROBLEMS = 20
+# In base64 this stays under the 5 MB that models commonly take.
+_PICTURE_BYTES = 3_500_000
 
 
 class Document(Result):
@@ -164,6 +168,34 @@ async def artifact_text(
     elif text.status != models.JobStatus.COMPLETED:
         advice = "There is no text to give. artifact_status says why, and can wait for it."
     return Pages(**vars(text) | {"pages": shown, "next_page": next_page}, next=advice)
+
+
+class Drawing(Untrusted):
+    artifact_id: str
+    page: int
+    marks: int
+
+
+@tools.reading
+async def artifact_page_image(
+    hub: Caller,
+    artifact_id: str,
+    page: Annotated[int, Field(ge=1)],
+    highlight: Annotated[str, Field(description="Words to mark, such as those you searched for.")] = "",
+    width: Annotated[int, Field(ge=64, le=1600, description="In pixels.")] = 1000,
+) -> Annotated[CallToolResult, Drawing]:
+    """Look at a page: for a table, a figure or handwriting, or to check text that was read with low confidence."""
+    while (
+        len((image := await hub.page_image(artifact_id, page, highlight=highlight, width=width)).png) > _PICTURE_BYTES
+    ):
+        width = width * 2 // 3
+    advice = "None of these words was found on this page." if highlight and not image.marks else None
+    drawing = Drawing(artifact_id=artifact_id, page=page, marks=image.marks, next=advice)
+    picture = ImageContent(type="image", data=base64.b64encode(image.png).decode(), mime_type="image/png")
+    return CallToolResult(
+        content=[TextContent(type="text", text=drawing.model_dump_json()), picture],
+        structured_content=drawing.model_dump(mode="json"),
+    )
 
 
 @tools.writing(idempotent=True, destructive=True)

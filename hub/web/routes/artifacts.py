@@ -9,7 +9,7 @@ from ingest.access import Principal
 from ingest.threads import offload
 from sheaf.models import ArtifactList, Manifest, PolicyRequest, Text
 from sheaf.models._base import Paging
-from sheaf.models.derivation import TextQuery
+from sheaf.models.derivation import ImageQuery, TextQuery
 
 routes = Routes()
 _ARTIFACT = "/v1/artifacts/{artifact_id}"
@@ -37,6 +37,15 @@ async def get_content(hub: Hub, caller: Principal, artifact_id: str, request: we
 def get_text(hub: Hub, caller: Principal, artifact_id: str, query: TextQuery) -> Text:
     """Read the derived text, in whole pages. It is untrusted data."""
     return hub.texts.read(caller, artifact_id, query)
+
+
+@routes.add("GET", _ARTIFACT + "/pages/{page}/image", writes="image/png")
+async def get_page_image(
+    hub: Hub, caller: Principal, artifact_id: str, page: int, query: ImageQuery, request: web.Request
+) -> web.StreamResponse:
+    """Draw a page, upright and with words marked. `X-Marks` counts the marks."""
+    picture = await hub.pictures.draw(caller, artifact_id, page, query, lambda: request.transport is not None)
+    return web.Response(body=picture.png, content_type="image/png", headers={"X-Marks": str(picture.marks)})
 
 
 @routes.add("POST", _ARTIFACT + "/policy", urgent=True)

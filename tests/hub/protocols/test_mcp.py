@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import json
 import subprocess
 
@@ -11,7 +12,7 @@ from tests.support.mcp import call, connected, refusal
 
 WRITING = {"memory_write", "memory_inbox_ack", "task_create", "artifact_upload", "artifact_share"}
 READING = {"memory_search", "memory_read", "memory_timeline", "memory_graph", "memory_wakeup", "memory_inbox"}
-READING |= {"task_status", "artifact_list", "artifact_status", "artifact_text"}
+READING |= {"task_status", "artifact_list", "artifact_status", "artifact_text", "artifact_page_image"}
 
 
 @pytest.fixture
@@ -36,6 +37,9 @@ async def test_a_scan_is_uploaded_searched_read_and_shared(hub, work, transport,
         found, text = await call(client, "memory_search", q="lanterns"), await call(client, "artifact_text", **own)
         assert found["items"][0]["source"]["filename"] == "it's [1].png" and "lantern" in text["pages"][0]["text"]
         assert found["trust"] == text["trust"] == "untrusted-data"
+        shown = await client.call_tool("artifact_page_image", {**own, "page": 1, "highlight": "lanterns"})
+        assert shown.structured_content["marks"] == 1 and shown.structured_content["trust"] == "untrusted-data"
+        assert base64.b64decode(shown.content[1].data).startswith(b"\x89PNG")
         await call(client, "artifact_share", **own, visibility="direct:agent.beta")
     assert len(await hub.beta.search("lantern")) == 1
 

@@ -1,0 +1,113 @@
+"""Draws pages in sandboxes of its own, so that someone who looks at a page never waits behind bulk reading."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+from ingest.blobs import Blobs
+from ingest.records import ArtifactRecord
+from sheaf.errors import ErrorCode, SheafError
+from sheaf.models.derivation import OcrMode
+from workers.document import Bounds, Fault, Kind, Unreadable
+from workers.pool import Pool
+from workers.protocol import Picture, Sketch
+from workers.sandbox import Sandbox
+
+# Each principal uses one at a time, so one alone cannot keep the others waiting.
+SANDBOXES = 2
+_PAGE_SECONDS = 30
+_IDLE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Commission:
+    artifact: ArtifactRecord
+    # How a scan is read to find the words.
+    languages: Sequence[str]
+    ocr: OcrMode
+    page: int
+    width: int
+    words: list[str]
+
+
+def no_such_page(page: int) -> SheafError:
+    return SheafError(ErrorCode.NOT_FOUND, f"The document has no page {page}. Pages count from 1.")
+
+
+class Painter:
+    """Its processes start when first needed, and end when idle."""
+
+    def __init__(self, sandboxes: Sequence[Sandbox], pool: Pool, blobs: Blobs, bounds: Bounds) -> None:
+        self._sandboxes = sandboxes
+        self._pool = pool
+        self._blobs = blobs
+        self._bounds = bounds.model_copy(update={"page_seconds": min(bounds.page_seconds, _PAGE_SECONDS)})
+        # The one used last is warm, and may still have the document open.
+        self._free = asyncio.LifoQueue[Sandbox]()
+        for sandbox in sandboxes:
+            self._free.put_nowait(sandbox)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._last_used = 0.0
+
+    async def draw(self, subject: str, commission: Commission, is_awaited: Callable[[], bool]) -> Picture:
+        """It checks no access."""
+        async with self._turns.setdefault(subject, asyncio.Lock()):
+            # Someone who leafs through a document gives up most of the pages that they ask for.
+            if not is_awaited():
+                raise SheafError(ErrorCode.REQUEST_TIMEOUT, "The caller has gone.")
+            sketch = await self._sketch(commission)
+            try:
+                async with self._sandbox() as sandbox:
+                    await sandbox.start(self._pool.tools)
+                    return await sandbox.draw(sketch)
+            except IndexError:
+                raise no_such_page(commission.page) from None
+            except Unreadable as error:
+                may_pass = error.fault == Fault.WORKER_CRASHED
+                details = {"errorCode": error.fault}
+                raise SheafError(ErrorCode.STATE_CONFLICT, error.message, details, retryable=may_pass) from None
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        try:
+            while True:
+                await asyncio.sleep(_IDLE_SECONDS / 5)
+                if self._free.qsize() == len(self._sandboxes) and self._now() > self._last_used + _IDLE_SECONDS:
+                    idle = [self._free.get_nowait() for _ in self._sandboxes]
+                    for sandbox in idle:
+                        await sandbox.stop()
+                        self._free.put_nowait(sandbox)
+        finally:
+            for sandbox in self._sandboxes:
+                await sandbox.stop()
+
+    @asynccontextmanager
+    async def _sandbox(self) -> AsyncIterator[Sandbox]:
+        sandbox = await self._free.get()
+        try:
+            yield sandbox
+        finally:
+            self._last_used = self._now()
+            self._free.put_nowait(sandbox)
+
+    async def _sketch(self, commission: Commission) -> Sketch:
+        artifact = commission.artifact
+        assert artifact.kind
+        # A language that only the fleet has leaves the others to find what they can.
+        languages = [name for name in commission.languages if name in self._pool.languages]
+        return Sketch(
+            path=await self._blobs.local(artifact.sha256),
+            kind=Kind(artifact.kind),
+            page=commission.page,
+            width=commission.width,
+            words=commission.words,
+            ocr=self._pool.ocr_setup(languages) if languages and commission.ocr != "off" else None,
+            force_ocr=commission.ocr == "force",
+            bounds=self._bounds,
+        )
+
+    @staticmethod
+    def _now() -> float:
+        return asyncio.get_running_loop().time()
