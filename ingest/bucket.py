@@ -39,7 +39,12 @@ class Bucket:
             # Callers try again, so a store that is down should be reported soon.
             self._store = S3Store.from_url(
                 url,
-                client_options={"timeout": timedelta(seconds=60), "read_timeout": timedelta(seconds=15)},
+                # Plain HTTP is used only where the operator's endpoint begins with `http://`.
+                client_options={
+                    "timeout": timedelta(seconds=60),
+                    "read_timeout": timedelta(seconds=15),
+                    "allow_http": True,
+                },
                 retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
             )
 

@@ -112,7 +112,7 @@ class S3(Server):
     @property
     def environment(self):
         keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_REGION": "us-east-1"}
-        return keys | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}", "AWS_ALLOW_HTTP": "true"}
+        return keys | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}"}
 
     def new_bucket(self):
         name = f"test-{uuid.uuid4().hex}"

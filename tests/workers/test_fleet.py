@@ -35,7 +35,7 @@ async def status(hub, manifest):
 
 
 async def test_a_worker_that_knows_only_the_broker_reads_a_scan(hub, start_worker):
-    manifest = await hub.alpha.upload(mixed_pdf("The walnut harvest.", "The quince harvest."))
+    manifest = await hub.alpha.upload(mixed_pdf("The walnut harvest.", "The quince harvest.", "The end."))
     assert "sheaf worker" in manifest["derivation"]["waitingFor"]
     worker = start_worker()
     job = await hub.alpha.finish(manifest["derivation"])
