@@ -54,7 +54,7 @@ async def listening(hub: Hub) -> AsyncIterator[str]:
     except BaseException:
         await runner.cleanup()
         raise
-    background = asyncio.create_task(hub.run(settings.public_url or url))
+    background = asyncio.create_task(hub.run(settings.fleet_url or settings.public_url or url))
     # A hub whose background work has died would take uploads and never read them.
     owner = asyncio.current_task()
     background.add_done_callback(lambda task: task.cancelled() or (owner and owner.cancel()))

@@ -18,6 +18,7 @@ from workers.pool import Engine, granted_cpus
 _DEFAULT = Bounds()
 _Listed = BeforeValidator(lambda value: re.findall(r"[^\s,]+", value) if isinstance(value, str) else value)
 _Joined = BeforeValidator(lambda value: value.replace("+", ",") if isinstance(value, str) else value)
+_Address = Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url: url.rstrip("/"))]
 _Origin = Annotated[str, Field(pattern="^https?://[^/*]+/?$"), AfterValidator(lambda url: url.rstrip("/").lower())]
 
 
@@ -44,9 +45,7 @@ class Settings(BaseSettings):
 
     log_format: LogFormat = "auto"
     failed_auth_limit: str = "100/minute"
-    public_url: Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url: url.rstrip("/"))] | None = (
-        None
-    )
+    public_url: _Address | None = None
     cors_origins: Annotated[list[_Origin], NoDecode, _Listed] = []
     task_log_intents: Annotated[list[str], NoDecode, _Listed] = []
 
@@ -74,6 +73,7 @@ class Settings(BaseSettings):
     qdrant_api_key: SecretStr | None = None
 
     broker_url: Annotated[SecretStr, _beginning("redis://", "rediss://", "amqp://", "amqps://")] | None = None
+    fleet_url: _Address | None = None
     database_url: Annotated[SecretStr, _beginning("postgresql://", "postgres://")] | None = None
     storage_url: str | None = Field(default=None, pattern="^s3://[^/]")
     redis_url: Annotated[SecretStr, _beginning("redis://", "rediss://")] | None = None

@@ -136,9 +136,7 @@ class Scheduler:
             for claim in silent:
                 await self.accept(claim, Outcome(crash=Fault.WORKER_CRASHED))
             if untaken:
-                log.warning(
-                    "No worker took up %d units. The fleet is slow, or cannot reach SHEAF_PUBLIC_URL.", len(untaken)
-                )
+                log.warning("No worker took up %d units. The fleet is slow, or cannot reach this hub.", len(untaken))
                 await offload(self._queue.release, untaken)
             if await offload(self._queue.lacks_ocr):
                 await offload(self._pool.look_again)

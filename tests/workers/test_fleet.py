@@ -40,7 +40,7 @@ async def test_a_worker_that_knows_only_the_broker_reads_a_scan(hub, start_worke
     worker = start_worker()
     job = await hub.alpha.finish(manifest["derivation"])
     pages = (await hub.alpha.text(job))["pages"]
-    assert (job["status"], [page["method"] for page in pages]) == ("completed", ["text", "ocr"])
+    assert (job["status"], [page["method"] for page in pages]) == ("completed", ["text", "ocr", "text"])
     assert "quince" in pages[1]["text"]
     assert (await hub.alpha.get("/v1/capabilities"))["workers"] == 1
     assert worker.name in (await asyncio.to_thread(sheaf, "jobs")).stdout

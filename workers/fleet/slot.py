@@ -88,7 +88,9 @@ class Slot:
                 reading.result()
         except SheafError as error:
             if error.code != ErrorCode.AUTH_REQUIRED:
-                log.warning("A unit was dropped. %s The hub sends SHEAF_PUBLIC_URL as its address.", error.message)
+                log.warning(
+                    "A unit was dropped. %s On the hub, check SHEAF_PUBLIC_URL or SHEAF_FLEET_URL.", error.message
+                )
 
     async def _read(self, consignment: Consignment, hub: Connection, lease: _Lease) -> None:
         order = consignment.order

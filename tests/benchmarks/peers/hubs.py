@@ -3,6 +3,7 @@
 import hashlib
 import http.client
 import json
+import os
 import re
 import secrets
 import time
@@ -113,11 +114,11 @@ class Hub(HubProcess):
 
 
 @contextmanager
-def running(folder):
+def running(folder, workers=CORES, **settings):
     folder.mkdir(parents=True, exist_ok=True)
     hub = Hub(folder / "state")
     try:
-        hub.start("--workers", str(CORES), "--rate-limit", "off")
+        hub.start("--workers", str(workers), "--rate-limit", "off", env=os.environ | settings)
         anyone = Caller(hub.url)
         until(lambda: time.sleep(0.2) or anyone.exchange("GET", "/readyz")[0].status == 200, 3600)
         yield hub

@@ -1,0 +1,138 @@
+"""Beyond one machine, on this one: `python -m tests.benchmarks.fleet [ROW...] [--corpus DIR]`.
+
+Hubs, workers, Redis, PostgreSQL and the S3 server all run here, on loopback.
+"""
+
+import argparse
+import asyncio
+import hashlib
+import os
+import secrets
+import tempfile
+import time
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from redis.asyncio import Redis as Subscriber
+
+from fixtures import digital_pdf
+from hub.events.bus import Bus
+from hub.events.herald import Herald
+from ingest.clock import now
+from sheaf import verify_event
+from tests.benchmarks.peers import documents
+from tests.benchmarks.peers.bench import Bench, figure, latencies, target, timed
+from tests.benchmarks.peers.hubs import running, unseen
+from tests.support.processes import WorkerProcess, until
+from tests.support.servers import S3, Postgres, Redis
+
+
+@contextmanager
+def fleet(bench, workers, scripted=False, **settings):
+    """A hub that reads nothing itself, and its caller."""
+    folder = Path(tempfile.mkdtemp(dir=bench.scratch))
+    with ExitStack() as stack:
+        broker = stack.enter_context(closing(Redis())).start()
+        hub = stack.enter_context(running(folder, 0, SHEAF_BROKER_URL=broker.url, **settings))
+        for number in range(workers):
+            stack.callback(WorkerProcess(folder / f"worker-{number}", broker.url, scripted).stop)
+        owner = hub.caller("agent.owner")
+        until(lambda: time.sleep(0.2) or owner.get("/v1/capabilities")["workers"] == workers)
+        yield hub, owner
+
+
+def _seconds(owner, file):
+    return timed(lambda: owner.finish(owner.upload(*file)))
+
+
+def workers(bench):
+    """a scan of 60 pages, read by workers of one process each"""
+    scan, warm_up = documents.long_scan(bench.corpus, 60), documents.long_scan(bench.corpus, 4)
+
+    def run(count):
+        with fleet(bench, count) as (_, owner):
+            _seconds(owner, unseen(warm_up))
+            return _seconds(owner, unseen(scan))
+
+    one, two = bench.race({1: lambda: run(1), 2: lambda: run(2)}).values()
+    figure("one worker; two", f"{60 / one:.2f}; {60 / two:.2f} pages a second")
+    target("two against one", one / two, least=1.8, unit=" times")
+
+
+def idle(bench):
+    """a digital PDF of one page, until its job has ended"""
+
+    def times(owner):
+        files = [unseen(digital_pdf(documents.page_text(0))) for _ in range(4 + 10 * bench.rounds)]
+        return [time.sleep(0.15) or _seconds(owner, file) for file in files][4:]
+
+    with running(bench.scratch) as hub:
+        local, _ = latencies("the hub's own workers", times(hub.caller("agent.owner")))
+    with fleet(bench, 1) as (_, owner):
+        remote, _ = latencies("an idle fleet", times(owner))
+    target("the fleet adds", remote - local, most=200, unit=" ms")
+
+
+def _intake(bench, name, pages=1000, **settings):
+    def script(count):
+        lines = [f"scan say {secrets.token_hex(4)} {documents.page_text(number)}\n" for number in range(count)]
+        return (data := "".join(lines).encode()), hashlib.sha256(data).hexdigest()
+
+    def run():
+        file, before = script(pages), hub.cpu_seconds()[0]
+        return _seconds(owner, file), hub.cpu_seconds()[0] - before
+
+    with fleet(bench, 2, scripted=True, **settings) as (hub, owner):
+        _seconds(owner, script(20))
+        ((seconds, cpu),) = bench.race({name: run}).values()
+    figure(name, f"{pages / seconds:.0f} pages a second; {1000 * cpu / pages:.1f} ms of the hub's CPU for each")
+
+
+def intake(bench):
+    """scanned pages, each a unit of its own, from two workers whose OCR takes no time"""
+    _intake(bench, "embedded")
+    with closing(Postgres()) as postgres, closing(S3()) as s3:
+        stores = {"SHEAF_DATABASE_URL": postgres.start().new_database(), "SHEAF_STORAGE_URL": s3.start().new_bucket()}
+        _intake(bench, "PostgreSQL and S3", **stores, **s3.environment)
+
+
+async def _through_the_bus(url, count=20_000, burst=1000):
+    secret = secrets.token_hex(16)
+    bus = Bus(url, "sheaf", secret)
+    herald, publishing = Herald("sheaf-hub", [bus.outbox.put], now), asyncio.create_task(bus.run())
+    async with Subscriber.from_url(url) as redis, redis.pubsub() as hearing:
+        await hearing.subscribe("sheaf:system:events")
+        messages = hearing.listen()
+        await anext(messages)
+        began = time.perf_counter()
+        for _ in range(count // burst):
+            for _ in range(burst):
+                herald.announce("artifact.created", {"artifact_id": f"art_{secrets.token_hex(16)}"})
+            for _ in range(burst):
+                message = await anext(messages)
+                assert verify_event(message["channel"], message["data"], secret)
+    publishing.cancel()
+    return count / (time.perf_counter() - began)
+
+
+def bus(bench):
+    """events that are validated, signed, published, received and verified, in one process"""
+    with closing(Redis()) as server:
+        server.start()
+        (rate,) = bench.race({"bus": lambda: asyncio.run(_through_the_bus(server.url))}).values()
+    target("events a second", round(rate), least=1000)
+
+
+ROWS = {row.__name__: row for row in (workers, idle, intake, bus)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; the default is all")
+    parser.add_argument("--corpus", type=Path, help="has scanned-book.pdf")
+    parser.add_argument("--rounds", type=int, default=3, help="how many runs a median is taken of")
+    options = parser.parse_args()
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+    for name in options.rows or ROWS:
+        print(f"\n{name}: {ROWS[name].__doc__}", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            ROWS[name](Bench(Path(scratch), Path(scratch), options.corpus, options.rounds))
