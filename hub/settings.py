@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -28,6 +29,11 @@ def _beginning(*schemes: str) -> AfterValidator:
     def check(url: SecretStr) -> SecretStr:
         if not url.get_secret_value().startswith(schemes):
             raise ValueError(f"give a URL that begins with {' or '.join(schemes)}")
+        try:
+            # PostgreSQL takes a list of hosts.
+            _ = url.get_secret_value().startswith("postgres") or urlsplit(url.get_secret_value()).port
+        except ValueError:
+            raise ValueError("its port is no number. Percent-encode any / ? # or @ in the password") from None
         return url
 
     return AfterValidator(check)

@@ -54,9 +54,8 @@ class Artifacts:
 
     def blob_of(self, artifact: ArtifactRecord) -> Stored:
         """It checks no access."""
-        with self._catalog.read() as db:
-            if blob := self._blobs.whole(db, artifact.sha256, artifact.size):
-                return blob
+        if blob := self._blobs.whole(self._catalog, artifact.sha256, artifact.size):
+            return blob
         raise blob_damaged()
 
     def report_damage(self, digest: str, version: str) -> None:

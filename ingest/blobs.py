@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from sqlalchemy import Connection, select
 
 from ingest import disk
-from ingest.catalog.schema import artifacts, damaged, uploads
+from ingest.catalog import Catalog
+from ingest.catalog.schema import artifacts, condemned, damaged, uploads
 from ingest.threads import offload
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import UploadStatus
@@ -43,6 +44,12 @@ def wanted_digests(db: Connection, *among: str) -> set[str]:
     if among:
         held, landing = held.where(artifacts.c.sha256.in_(among)), landing.where(uploads.c.sha256.in_(among))
     return set(db.scalars(held.union(landing)))
+
+
+def condemn_blob(db: Connection, digest: str) -> None:
+    """The intent to remove it, unless it is wanted again by then."""
+    db.execute(condemned.delete().where(condemned.c.sha256 == digest))
+    db.execute(condemned.insert(), {"sha256": digest})
 
 
 def note_condition(db: Connection, digest: str, damaged_version: str | None) -> None:
@@ -82,10 +89,12 @@ class Blobs(ABC):
         """Of what is named and placed as blobs are."""
         return {Path(name).name: size for name, size in self.names() if name == name_of(Path(name).name)}
 
-    def whole(self, db: Connection, digest: str, size: int) -> Stored | None:
+    def whole(self, catalog: Catalog, digest: str, size: int) -> Stored | None:
         """The blob, if it looks whole without reading it: it has its size, and has not been found damaged."""
         found = self.stat(digest)
-        found_damaged = db.scalar(select(damaged.c.version).where(damaged.c.sha256 == digest))
+        # Only now, so that a bucket that is slow to answer ties up no connection.
+        with catalog.read() as db:
+            found_damaged = db.scalar(select(damaged.c.version).where(damaged.c.sha256 == digest))
         return found if found and found.size == size and found.version != found_damaged else None
 
 

@@ -14,6 +14,7 @@ from obstore.store import S3Store
 
 from ingest.blobs import Stored
 from ingest.outage import outage
+from sheaf.errors import SheafError
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -29,6 +30,10 @@ def _plainly() -> Iterator[None]:
         raise FileNotFoundError(errno.ENOENT, "The bucket has no such object") from None
     except (BaseError, OSError) as error:
         raise outage("object store", str(error).partition("\n\nDebug source")[0]) from None
+
+
+def _no_bucket() -> SheafError:
+    return outage("object store", "There is no such bucket. Make it, or check SHEAF_STORAGE_URL.")
 
 
 class Bucket:
@@ -55,17 +60,17 @@ class Bucket:
             with _plainly():
                 return obstore.put(self._store, key, content, chunk_size=part, max_concurrency=4)["e_tag"] or ""
         except FileNotFoundError:
-            raise outage("object store", "There is no such bucket. Make it, or check SHEAF_STORAGE_URL.") from None
+            raise _no_bucket() from None
 
     def get(self, key: str, most: int) -> bytes | None:
         """None if it has more bytes than that."""
-        with _plainly():
+        with self._asking():
             found = obstore.get(self._store, key)
             return bytes(found.bytes()) if found.meta["size"] <= most else None
 
     def stat(self, key: str) -> Stored | None:
         try:
-            with _plainly():
+            with self._asking():
                 found = obstore.head(self._store, key)
         except FileNotFoundError:
             return None
@@ -86,6 +91,20 @@ class Bucket:
         if keys:
             with _plainly():
                 obstore.delete(self._store, keys)
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        """A 404 may also come from a proxy, or for the whole bucket. That must not pass for the loss of an object."""
+        try:
+            with _plainly():
+                yield
+        except FileNotFoundError:
+            try:
+                with _plainly():
+                    obstore.list_with_delimiter(self._store)
+            except FileNotFoundError:
+                raise _no_bucket() from None
+            raise
 
 
 class _Ranges(io.RawIOBase):

@@ -46,7 +46,7 @@ def _own_environment(monkeypatch, tmp_path):
 @pytest.fixture(autouse=True)
 def stores(request, _own_environment, monkeypatch):
     """Where the hubs of a test keep things, as its `stores` marker says."""
-    wanted = getattr(request, "param", os.environ.get("TRY_STORES", "embedded"))
+    wanted = getattr(request, "param", "embedded")
     if "postgres" in wanted:
         monkeypatch.setenv("SHEAF_DATABASE_URL", request.getfixturevalue("postgres").new_database())
     if "s3" in wanted:

@@ -49,7 +49,10 @@ class BlobCache:
         for path in self._folder.glob("*"):
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                    path.unlink()
+                    # A download that has stalled still has its lock.
+                    with flock(path, fcntl.LOCK_EX | fcntl.LOCK_NB) as got:
+                        if got:
+                            path.unlink()
 
     async def _fill(self, partial: Path, digest: str, source: Source) -> None:
         found = hashlib.sha256()

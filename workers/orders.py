@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
+from sheaf.models._base import Request
 from sheaf.models.derivation import OcrMode
 from workers.document import Bounds, Fault, Kind
 from workers.pool import Pool
@@ -11,6 +12,10 @@ from workers.protocol import Assignment, Outcome, Refused, bounded, bounded_outl
 
 OUTCOME = TypeAdapter(Outcome)
 MAX_REPORT_BYTES = 32 << 20
+
+
+class LeaseQuery(Request):
+    reading: bool = False
 
 
 class Order(BaseModel):

@@ -9,7 +9,7 @@ from hub.coordination.access import is_party
 from hub.memory import derived
 from hub.memory.files import NoteFiles
 from hub.memory.gate import Gate
-from hub.memory.registry import Registry
+from hub.memory.registry import Registry, interrupted
 from ingest.access import PRIVATE, Principal, not_found
 from ingest.catalog import Catalog, audit, new_id
 from ingest.catalog.schema import NoteState, notes, receipts, tasks
@@ -65,20 +65,24 @@ class Authored:
         """Write a note on its author's behalf. The same key and request again give the first note."""
         digest = hashlib.sha256(request.model_dump_json(exclude_defaults=True).encode()).hexdigest()
         fields = {name: value for name, value in request if name != "task_id"}
+        keyed = (receipts.c.subject == author) & (receipts.c.key == key)
         with self._locks.of((author, key)):
+            # An attempt that failed half way, and was never acknowledged.
+            self._registry.discard(
+                notes.c.id.in_(select(receipts.c.note_id).where(keyed)) & (notes.c.state == NoteState.UNSETTLED)
+            )
             with self._catalog.write() as db:
                 earlier = db.execute(
                     select(*notes.c["id", "author", "visibility", "recorded_at", "state"], receipts.c.digest)
                     .join_from(receipts, notes)
-                    .where(receipts.c.subject == author, receipts.c.key == key)
+                    .where(keyed)
                 ).first()
                 if earlier and earlier.state == NoteState.UNSETTLED:
-                    # An attempt that failed half way, and was never acknowledged.
-                    self._files.remove(self._files.path_of(earlier.id))
-                    db.execute(notes.delete().where(notes.c.id == earlier.id))
-                elif earlier and earlier.digest == digest:
+                    # Another hub has begun it just now.
+                    raise interrupted()
+                if earlier and earlier.digest == digest:
                     return _receipt(earlier), False
-                elif earlier:
+                if earlier:
                     raise SheafError(
                         ErrorCode.IDEMPOTENCY_CONFLICT,
                         "You have used this Idempotency-Key for another note. Use a new one.",
@@ -88,9 +92,7 @@ class Authored:
                 self._check_references(db, note)
                 self._registry.intend(db, note)
                 db.execute(receipts.insert(), {"subject": author, "key": key, "digest": digest, "note_id": note.id})
-            stamp = self._files.write(note)
-            with self._catalog.write() as db:
-                self._registry.fulfil(db, note, stamp, is_derived=False)
+            self._registry.fulfil([(note, self._files.write(note))], is_derived=False)
         return _receipt(note), True
 
     def trash(self, principal: Principal, note_id: str) -> None:

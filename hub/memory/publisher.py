@@ -133,13 +133,11 @@ class Publisher:
                 return []
             for note, _ in composed:
                 self._registry.intend(db, note, artifact.id, job.id)
-        stamps = [self._files.write(note) for note, _ in composed]
-        with self._catalog.write() as db:
-            for (note, numbers), stamp in zip(composed, stamps, strict=True):
-                self._registry.fulfil(db, note, stamp, is_derived=True)
-                facts = (
-                    reading.model_dump(mode="json", include={*pages.c.keys()})
-                    for reading in readings[numbers.start - 1 : numbers.stop - 1]
-                )
-                db.execute(pages.insert(), [{"job_id": job.id, "note_id": note.id, **page} for page in facts])
+        facts = [
+            {"job_id": job.id, "note_id": note.id, **reading.model_dump(mode="json", include={*pages.c.keys()})}
+            for note, numbers in composed
+            for reading in readings[numbers.start - 1 : numbers.stop - 1]
+        ]
+        written = [(note, self._files.write(note)) for note, _ in composed]
+        self._registry.fulfil(written, is_derived=True, also=lambda db: facts and db.execute(pages.insert(), facts))
         return [note.id for note, _ in composed]

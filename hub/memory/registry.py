@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_
 
@@ -18,6 +18,10 @@ from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Note, NoteType
 
 _UNSETTLED = notes.c.state == NoteState.UNSETTLED
+
+
+def interrupted() -> SheafError:
+    return SheafError(ErrorCode.STATE_CONFLICT, "The note was interrupted. Send it again.", retryable=True)
 
 
 def pair_facet(one: str, other: str) -> str:
@@ -84,12 +88,25 @@ class Registry:
             | {"artifact_id": artifact_id, "job_id": job_id, "writer": self._presence.id},
         )
 
-    def fulfil(self, db: Connection, note: Note, stamp: str, is_derived: bool) -> None:
-        """Settle a note that was intended, unless another hub has meanwhile taken it for one that a crash left."""
-        if not db.scalar(select(1).where(notes.c.id == note.id, _UNSETTLED, notes.c.stamp.is_(None))):
+    def fulfil(
+        self, written: Sequence[tuple[Note, str]], is_derived: bool, also: Callable[[Connection], object] | None = None
+    ) -> None:
+        """Settle notes that were intended, each with its file's stamp, in one transaction with `also`.
+
+        Another hub may have erased them meanwhile, or taken them for what a crash left. It could not remove the files
+        that were written after that.
+        """
+        intended = (notes.c.id.in_([note.id for note, _ in written]), _UNSETTLED, notes.c.stamp.is_(None))
+        with self._catalog.write() as db:
+            if db.scalar(select(func.count()).where(*intended)) == len(written):
+                for note, stamp in written:
+                    self.settle(db, note, self._files.path_of(note.id), stamp, is_derived)
+                if also:
+                    also(db)
+                return
+        for note, _ in written:
             self._files.remove(self._files.path_of(note.id))
-            raise SheafError(ErrorCode.STATE_CONFLICT, "The note was interrupted. Send it again.", retryable=True)
-        self.settle(db, note, self._files.path_of(note.id), stamp, is_derived)
+        raise interrupted()
 
     def settle(self, db: Connection, note: Note, path: str, stamp: str, is_derived: bool) -> None:
         """The file is on disk and valid: serve it, link it and deliver it."""

@@ -71,15 +71,13 @@ class Check:
                         sound = False
             except FileNotFoundError:
                 continue
-            with self._catalog.read() as db:
-                known = bool(self._blobs.whole(db, digest, size)) == sound
-            if not known:
+            if bool(self._blobs.whole(self._catalog, digest, size)) != sound:
                 with self._catalog.write() as db:
                     note_condition(db, digest, None if sound else blob.version)
 
     def _of_blobs(self, db: Connection) -> Iterator[Finding]:
         for artifact_id, digest, size in db.execute(select(artifacts.c.id, artifacts.c.sha256, artifacts.c.size)).all():
-            if not self._blobs.whole(db, digest, size):
+            if not self._blobs.whole(self._catalog, digest, size):
                 problem = "corrupt" if self._blobs.stat(digest) else "missing"
                 yield Finding("blob", digest, problem, f"It is that of {artifact_id}. Upload the same file again.")
         accounted_for = {name_of(digest) for digest in (*wanted_digests(db), *db.scalars(select(condemned)))}

@@ -4,7 +4,7 @@ import logging
 import threading
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 
 from hub.coordination.access import HUB_AGENT
 from hub.memory.inbox import IS_OWED
@@ -14,7 +14,7 @@ from hub.memory.search.follower import Follower
 from hub.memory.search.keyword import KeywordIndex
 from hub.stores import Stores
 from ingest.access import Principal, not_found
-from ingest.blobs import wanted_digests
+from ingest.blobs import condemn_blob, wanted_digests
 from ingest.catalog import audit
 from ingest.catalog.schema import NoteState, artifacts, condemned, deliveries, erased, notes, receipts, uploads
 from ingest.clock import Clock
@@ -98,7 +98,7 @@ class Collector:
                 self._registry.condemn(db, _FORSAKEN)
                 # The hub leaves no orphan, so one means that something is amiss. It goes only if an operator asks.
                 for digest in () if principal is SCHEDULE else orphans:
-                    self._condemn(db, digest)
+                    condemn_blob(db, digest)
             # With any whose removal a failing disk has interrupted. One that is only being written has no stamp yet.
             self._registry.discard(~_SETTLED & notes.c.stamp.is_not(None))
             removed = self.finish()
@@ -168,7 +168,7 @@ class Collector:
                 db.execute(notes.update().where(derived).values(artifact_id=None, job_id=None))
                 db.execute(uploads.delete().where(uploads.c.artifact_id == artifact_id))
                 db.execute(artifacts.delete().where(artifacts.c.id == artifact_id))
-                self._condemn(db, artifact.sha256)
+                condemn_blob(db, artifact.sha256)
                 audit.record(db, self._clock(), principal.subject, "artifact.erase", artifact_id)
             self._registry.discard(notes.c.id.in_(note_ids))
         return True
@@ -189,7 +189,3 @@ class Collector:
             audit.record(db, self._clock(), principal.subject, "note.erase", note_id, unacknowledged=bool(owed))
         self._registry.discard(this)
         return True
-
-    def _condemn(self, db: Connection, digest: str) -> None:
-        db.execute(condemned.delete().where(condemned.c.sha256 == digest))
-        db.execute(condemned.insert(), {"sha256": digest})

@@ -16,6 +16,7 @@ from ingest.catalog import Catalog
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import NoteState, artifacts, audit, changes, damaged, jobs, notes, rejects, units, uploads
 from ingest.clock import Clock
+from ingest.derivation.claims import WAITING_UNITS
 from ingest.derivation.workforce import Workforce
 from ingest.space import Space
 from sheaf import __version__
@@ -32,7 +33,7 @@ _COUNTS: dict[str, Any] = {
     "pending_uploads": select(func.count()).where(_PENDING),
     "reserved_bytes": select(func.sum(uploads.c.size)).where(_PENDING),
     "damaged_blobs": select(func.count()).where(damaged.c.sha256.in_(select(artifacts.c.sha256))),
-    "units_waiting": select(func.count()).where(units.c.attempt.is_(None)),
+    "units_waiting": WAITING_UNITS.with_only_columns(func.count()),
     "units_running": select(func.count()).where(units.c.attempt.is_not(None)),
     "notes": select(func.count()).where(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None)),
     "invalid_note_files": select(func.count()).select_from(rejects),

@@ -52,6 +52,13 @@ _CLAIMS = (
     .where(units.c.attempt.is_not(None))
 )
 
+# Those of an artifact in the trash wait for nothing but its return.
+WAITING_UNITS = (
+    select(units.c.job_id)
+    .select_from(units.join(jobs).join(artifacts))
+    .where(units.c.attempt.is_(None), artifacts.c.trashed_at.is_(None))
+)
+
 
 def running(db: Connection, which: ColumnElement[bool]) -> list[Claim]:
     return fetch_all(db, Claim, _CLAIMS.where(which))

@@ -58,16 +58,18 @@ class Leases:
                 return artifact
         raise _over()
 
-    def renew(self, token: str) -> None:
+    def renew(self, token: str, reading: bool) -> None:
+        """Only once a worker is `reading` can its silence be the document's fault."""
         # Anyone may ask, so a guess must not keep writers waiting.
         self.claim_of(token)
         with self._catalog.write() as db:
-            renewal = units.update().where(self._held_by(token)).values(leased_until=self._clock() + _TERM, begun=True)
+            renewal = units.update().where(self._held_by(token)).values(leased_until=self._clock() + _TERM)
+            renewal = renewal.values(begun=True) if reading else renewal
             if not db.execute(renewal).rowcount:
                 raise _over()
 
     def lapsed(self) -> tuple[list[Claim], list[Claim]]:
-        """Those whose worker has fallen silent, and those that no worker has taken up."""
+        """Those whose worker has fallen silent while it read, and those that no worker has begun to read."""
         late = units.c.leased_until <= self._clock()
         with self._catalog.read() as db:
             return running(db, late & units.c.begun), running(db, late & ~units.c.begun)

@@ -16,7 +16,7 @@ from sqlalchemy import ColumnElement, Connection, and_, exists, func, or_, selec
 from ingest.catalog import Catalog, after_commit, fetch_one
 from ingest.catalog.schema import artifacts, drafts, jobs, units
 from ingest.clock import Clock
-from ingest.derivation.claims import Claim
+from ingest.derivation.claims import WAITING_UNITS, Claim, running
 from ingest.derivation.jobs import Jobs, announce_job, load_job, only_ocr_is_left
 from ingest.derivation.verdict import explain
 from ingest.derivation.workforce import Workforce
@@ -49,10 +49,10 @@ class Queue:
 
     def recover(self) -> list[str]:
         """Take over from hubs that are gone. Returns the jobs that were fully read and not yet published."""
-        running = exists().where(units.c.job_id == jobs.c.id, units.c.attempt.is_not(None))
+        under_way = exists().where(units.c.job_id == jobs.c.id, units.c.attempt.is_not(None))
         with self._catalog.write() as db:
             db.execute(units.update().where(self._abandoned_unit()).values(_WAITING))
-            db.execute(jobs.update().where(_QUEUED, _HAS_UNITS, ~running).values(status=JobStatus.PENDING))
+            db.execute(jobs.update().where(_QUEUED, _HAS_UNITS, ~under_way).values(status=JobStatus.PENDING))
             taken = jobs.update().where(self._abandoned_job()).values(publisher=self._presence.id)
             return list(db.scalars(taken.returning(jobs.c.id)))
 
@@ -60,9 +60,15 @@ class Queue:
         with self._catalog.read() as db:
             return any(db.scalar(select(exists().where(it))) for it in (self._abandoned_unit(), self._abandoned_job()))
 
+    def held_here(self) -> tuple[list[Claim], list[str]]:
+        """What the catalog takes this hub to be at: the units of its pool, and the jobs that it is to publish."""
+        fully_read = select(jobs.c.id).where(_QUEUED, ~_HAS_UNITS, jobs.c.publisher == self._presence.id)
+        with self._catalog.read() as db:
+            return running(db, units.c.holder == self._presence.id), list(db.scalars(fully_read))
+
     def has_waiting_units(self) -> bool:
         with self._catalog.read() as db:
-            return bool(db.scalar(select(exists().where(units.c.attempt.is_(None)))))
+            return db.scalar(WAITING_UNITS.limit(1)) is not None
 
     def lacks_ocr(self) -> bool:
         """Whether installing something here would help: Tesseract is missing, or a job waits for a language."""

@@ -44,6 +44,8 @@ class Scheduler:
         self._bounds = bounds
         self._publish = publish
         self._read_jobs = asyncio.Queue[str]()
+        # The attempts and the jobs that this hub knows it has in hand.
+        self._in_hand: set[str] = set()
         # So that news wakes one idle sandbox, and not all of them.
         self._claiming = asyncio.Lock()
         # Publishing holds a document's whole text in memory. Two at once let a small one pass a large one.
@@ -68,7 +70,7 @@ class Scheduler:
         if outcome.crash:
             log.warning("%s in %s at page %d", outcome.crash, claim.job_id, claim.first + len(outcome.readings))
         if all_read:
-            self._read_jobs.put_nowait(claim.job_id)
+            self._publish_soon(claim.job_id)
 
     async def _work(self, sandbox: Sandbox, tasks: asyncio.TaskGroup) -> None:
         try:
@@ -89,12 +91,14 @@ class Scheduler:
             while True:
                 with self._jobs.queued.listen() as queued:
                     if claim := await persist("claim a unit", lambda: offload(self._queue.claim)):
+                        self._in_hand.add(claim.attempt)
                         return claim
                     await queued.wait()
 
     async def _attempt(self, sandbox: Sandbox, claim: Claim) -> None:
         if outcome := await persist("hand a unit to a worker", lambda: self._until_job_ends(sandbox, claim)):
             await persist("keep a unit's pages", lambda: self.accept(claim, outcome))
+        self._in_hand.discard(claim.attempt)
 
     async def _until_job_ends(self, sandbox: Sandbox, claim: Claim) -> Outcome | None:
         with self._jobs.ended.listen(claim.job_id) as ended:
@@ -121,22 +125,42 @@ class Scheduler:
                 await offload(self._publish, job_id)
 
         await persist(f"publish {job_id}", attempt)
+        self._in_hand.discard(job_id)
+
+    def _publish_soon(self, job_id: str) -> None:
+        self._in_hand.add(job_id)
+        self._read_jobs.put_nowait(job_id)
 
     async def _recover(self) -> None:
         for job_id in await offload(self._queue.recover):
-            self._read_jobs.put_nowait(job_id)
+            self._publish_soon(job_id)
+
+    async def _take_up_strays(self, suspects: set[str]) -> set[str]:
+        """A commit can take effect and its reply be lost. What that leaves is unknown here at two looks in a row."""
+        claims, job_ids = await offload(self._queue.held_here)
+        unknown = {*job_ids, *(claim.attempt for claim in claims)} - self._in_hand
+        for job_id in suspects & unknown & set(job_ids):
+            self._publish_soon(job_id)
+        if strays := [claim for claim in claims if claim.attempt in suspects & unknown]:
+            await offload(self._queue.release, strays)
+        return unknown
 
     async def _look_around(self) -> None:
         """For what no signal tells: a hub or a worker has died, news was lost, or a language has been installed."""
+        suspects: set[str] = set()
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
+            suspects = await self._take_up_strays(suspects)
             if await offload(self._queue.has_abandoned_work):
                 await self._recover()
             silent, untaken = await offload(self._leases.lapsed)
             for claim in silent:
                 await self.accept(claim, Outcome(crash=Fault.WORKER_CRASHED))
             if untaken:
-                log.warning("No worker took up %d units. The fleet is slow, or cannot reach this hub.", len(untaken))
+                log.warning(
+                    "No worker began %d units. The fleet is slow, or cannot get their blobs from this hub.",
+                    len(untaken),
+                )
                 await offload(self._queue.release, untaken)
             if await offload(self._queue.lacks_ocr):
                 await offload(self._pool.look_again)

@@ -1,17 +1,19 @@
 """The end of an upload: verify it, seal it, take it into the store, and make its manifest.
 
 Sealing records that the staged bytes are verified and about to enter the store. Nothing writes to a sealed upload,
-since its file may be a blob already, and whoever finds one finishes it.
+since its file may be a blob already, and whoever finds one finishes it, or drops it if it came in one piece.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from sqlalchemy import select
+
 from ingest.artifacts import Artifacts
-from ingest.blobs import Blobs, note_condition
+from ingest.blobs import Blobs, condemn_blob, note_condition
 from ingest.catalog import Catalog, announce
-from ingest.catalog.schema import pieces
+from ingest.catalog.schema import pieces, uploads
 from ingest.clock import Clock
 from ingest.media import identify
 from ingest.uploads import rows
@@ -77,6 +79,20 @@ class Lander:
         with suppress(SheafError):
             self._staging.remove(upload.id)
         return Landing(manifest, created=twin is None)
+
+    def drop(self, upload_id: str) -> None:
+        """End an upload that came in one piece and did not land.
+
+        Its sender was told of no success, and sends it anew. Were it finished later, it would bring back an ACL that
+        they may have narrowed by then.
+        """
+        pending = select(uploads.c.sha256).where(uploads.c.id == upload_id, uploads.c.status == UploadStatus.PENDING)
+        with self._staging.running_hash(upload_id).lock:
+            self._staging.discard_file(upload_id)
+            with self._catalog.write() as db:
+                if digest := db.scalar(pending):
+                    rows.close(db, upload_id, UploadStatus.EXPIRED)
+                    condemn_blob(db, digest)
 
     def _require_ready(self, upload: UploadRecord, missing: list[tuple[int, int]], digest: str | None) -> None:
         upload.require_open(self._clock())

@@ -4,10 +4,11 @@ pending ──commit──▶ sealed ──▶ completed
    └──▶ canceled, expired
 """
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
 from ingest.access import PRIVATE, Principal, not_found
 from ingest.artifacts import Artifacts
@@ -30,6 +31,7 @@ from sheaf.models.artifacts import MAX_CHUNKS
 # How long an upload that is over can still be looked at, and its commit replayed.
 _REMEMBERED = timedelta(days=7)
 _IS_PENDING = uploads.c.status == UploadStatus.PENDING
+_IS_RESUMABLE = uploads.c.filled.is_not(None) | exists().where(chunks.c.upload_id == uploads.c.id)
 _PENDING_IDS = select(uploads.c.id).where(_IS_PENDING)
 
 
@@ -94,7 +96,8 @@ class Uploads:
             upload = replace(upload, filled=0, memo=memo)
         # Before the transaction, since a bucket may be slow to answer.
         with self._catalog.read() as db:
-            held = (twin := self._twin(db, upload)) and self._blobs.whole(db, twin.sha256, twin.size)
+            twin = self._twin(db, upload)
+        held = twin and self._blobs.whole(self._catalog, twin.sha256, twin.size)
         try:
             with self._catalog.write() as db:
                 twin = self._twin(db, upload)
@@ -231,11 +234,10 @@ class Uploads:
         raise SheafError(ErrorCode.STATE_CONFLICT, "The upload was interrupted. Send it again.", retryable=True)
 
     def abandon(self, upload_id: str) -> None:
-        """Drop a staged file that was meant for `land_whole`, unless it got far enough to be finished."""
+        """Drop what was meant for `land_whole`. If the catalog fails too, the sweep does."""
         self._space.release(upload_id)
-        with self._catalog.read() as db:
-            if not db.scalar(select(1).where(uploads.c.id == upload_id, _IS_PENDING)):
-                self._staging.remove(upload_id)
+        with suppress(OSError, SheafError):
+            self._lander.drop(upload_id)
 
     def cancel(self, principal: Principal, upload_id: str) -> Upload:
         with self._catalog.write() as db:
@@ -248,7 +250,7 @@ class Uploads:
         return described
 
     def sweep(self) -> None:
-        """Expire idle uploads, and finish sealed ones that a crash or a failing disk interrupted."""
+        """Expire idle uploads, and settle sealed ones that a crash or a failing disk interrupted."""
         with self._catalog.write() as db:
             moment = self._clock()
             idle = db.scalars(
@@ -258,11 +260,14 @@ class Uploads:
                 rows.close(db, upload_id, UploadStatus.EXPIRED)
             db.execute(uploads.delete().where(~_IS_PENDING, uploads.c.expires_at < moment - _REMEMBERED))
             left = uploads.c.sealed & (uploads.c.expires_at <= moment - self._staging.patience)
-            sealed = db.scalars(_PENDING_IDS.where(left)).all()
+            sealed = db.execute(_PENDING_IDS.add_columns(_IS_RESUMABLE).where(left)).all()
         for upload_id in idle:
             self._staging.remove(upload_id)
-        for upload_id in sealed:
-            self._lander.finish(upload_id, None)
+        for upload_id, is_resumable in sealed:
+            if is_resumable:
+                self._lander.finish(upload_id, None)
+            else:
+                self._lander.drop(upload_id)
         self._staging.sweep_pieces(self._pending_ids)
 
     def recover(self) -> None:

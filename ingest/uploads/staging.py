@@ -132,6 +132,9 @@ class Staging:
         return self._hashes.setdefault(upload_id, RunningHash(self.path(upload_id)))
 
     def remove(self, upload_id: str) -> None:
+        self.discard_file(upload_id)
+
+    def discard_file(self, upload_id: str) -> None:
         # Not synced: a name that comes back after a crash is swept at the next start.
         self._hashes.pop(upload_id, None)
         self.path(upload_id).unlink(missing_ok=True)

@@ -1,14 +1,9 @@
 import asyncio
-import datetime
 import hmac
 import json
 from contextlib import asynccontextmanager, closing
-from ipaddress import ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from pydantic import ValidationError
 from redis.asyncio import Redis
 
@@ -138,19 +133,8 @@ async def test_hubs_share_a_rate_limit(start_hub, redis):
     assert statuses == [200] * 7 + [429]
 
 
-def write_certificate(path):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=127.0.0.1")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(1)
-    address = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
-    made = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day).add_extension(address, False)
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-    path.write_bytes(made.sign(key, hashes.SHA256()).public_bytes(pem) + secret)
-    return path
-
-
 async def test_redis_over_tls(start_hub, tmp_path):
-    with closing(servers.Redis(write_certificate(tmp_path / "redis.pem"))) as redis:
+    with closing(servers.Redis(servers.write_certificate(tmp_path / "redis.pem"))) as redis:
         hub = await start_hub(redis_url=redis.start().url, rate_limit="100/minute")
         async with subscribed(redis.url) as until:
             await hub.alpha.begin(b"abc", 3)

@@ -84,7 +84,7 @@ async def test_a_hub_clears_up_after_another_only_once_that_is_gone(hubs):
     half_written = Note(id="mem_" + "1" * 32, author="agent.alpha", recorded_at=NO_TIME, **fields)
     with one.parts.catalog.write() as db:
         one.parts.registry.intend(db, half_written)
-    stamp = one.parts.stores.files.write(half_written)
+    one.parts.stores.files.write(half_written)
 
     async def is_gone():
         with two.parts.catalog.read() as db:
@@ -97,8 +97,9 @@ async def test_a_hub_clears_up_after_another_only_once_that_is_gone(hubs):
     await eventually(is_gone)
     assert list(two.parts.stores.files.everything()) == []
     # Were it only stalled, it could not now acknowledge the note.
-    with pytest.raises(SheafError, match="interrupted"), closing(stalled.catalog), stalled.catalog.write() as db:
-        stalled.registry.fulfil(db, half_written, stamp, is_derived=False)
+    with pytest.raises(SheafError, match="interrupted"), closing(stalled.catalog):
+        stalled.registry.fulfil([(half_written, stalled.stores.files.write(half_written))], is_derived=False)
+    assert list(two.parts.stores.files.everything()) == []
 
 
 class Reached:

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from ingest.bucket import Bucket
 from sheaf import SheafError
 from tests.support.hubs import eventually, findings
 from tests.support.processes import sheaf
@@ -82,6 +83,7 @@ async def test_a_second_hub_needs_both(idle_hub, start_hub):
         ("DATABASE", "postgresql://sheaf:hunter2@127.0.0.1:{}/sheaf", "Connection refused"),
         ("DATABASE", "postgresql://sheaf:hunter2@127.0.0.1:{}/sheaf?nonsense=1", "SHEAF_DATABASE_URL"),
         ("DATABASE", "mysql://sheaf:hunter2@127.0.0.1:{}/sheaf", "postgresql://"),
+        ("REDIS", "redis://:hunter2/abc@127.0.0.1:{}", "Percent-encode"),
         ("STORAGE", "s3://no-such-bucket", "bucket"),
     ],
 )
@@ -122,3 +124,9 @@ async def test_nothing_is_acknowledged_while_the_bucket_is_down_and_access_can_b
         assert (await hub.alpha.get(upload))["missingChunks"] == [[0, 0]]
         await hub.alpha.share(manifest, "private")
         assert (await hub.beta.get("/v1/artifacts"))["artifacts"] == []
+
+
+def test_a_bucket_that_is_gone_is_not_taken_for_a_lost_object(s3):
+    assert Bucket(s3.new_bucket()).stat("absent") is None
+    with pytest.raises(SheafError, match="object store"):
+        Bucket("s3://no-such-bucket").stat("absent")

@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from ingest.derivation.queue import Queue
 from tests.support.hubs import eventually
 from tests.support.processes import is_alive
 from tests.support.scripts import reached, script
@@ -135,6 +136,7 @@ async def test_principals_take_turns_however_much_each_has_queued(hub, tmp_path)
     assert (tmp_path / "order").read_text().split().index("beta") <= 1
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_the_old_text_is_served_until_the_new_is_whole(hub, tmp_path):
     (tmp_path / "go").touch()
     old = await hub.alpha.ingest(script("say quince", f"wait {tmp_path}/go"))
@@ -158,3 +160,17 @@ async def test_a_poorer_reading_does_not_replace_a_better_one(hub, tmp_path):
     new = await hub.alpha.derive(old, retry=True)
     assert new["status"] == "partial" and "earlier job is still served" in new["message"]
     assert await hub.alpha.texts(old) == ["one", "spared"]
+
+
+@pytest.mark.parametrize("step", ["claim", "finish"])
+async def test_a_commit_whose_reply_is_lost_strands_no_job(hub, monkeypatch, step):
+    real, lost = getattr(Queue, step), []
+
+    def losing_one_reply(*arguments):
+        if (result := real(*arguments)) and not lost:
+            lost.append(result)
+            raise ConnectionError
+        return result
+
+    monkeypatch.setattr(Queue, step, losing_one_reply)
+    assert await hub.alpha.texts(await hub.alpha.ingest(script("say quince"))) == ["quince"] and lost

@@ -1,10 +1,16 @@
 import asyncio
 import base64
+import errno
 import gzip
 import random
 from urllib.parse import quote, urlsplit
 
+import pytest
+
+from ingest.uploads.landing import Lander
 from tests.support.hubs import sha256
+
+pytestmark = pytest.mark.stores("embedded", "postgres+s3")
 
 DATA = random.Random(1).randbytes(250_000)
 CHUNKS = [DATA[start : start + 100_000] for start in range(0, len(DATA), 100_000)]
@@ -12,10 +18,6 @@ CHUNKS = [DATA[start : start + 100_000] for start in range(0, len(DATA), 100_000
 
 async def content(agent, manifest):
     return (await agent.send("GET", f"/v1/artifacts/{manifest['artifactId']}/content")).body
-
-
-def files_in(hub, folder):
-    return [path.name for path in (hub.state / folder).rglob("*") if path.is_file()]
 
 
 async def half_sent(hub, path, length, start, *headers):
@@ -41,7 +43,7 @@ async def test_chunks_in_parallel_and_in_any_order_make_one_verified_blob(idle_h
     assert sorted(commit["replayed"] for commit in commits) == [False, True, True, True]
     assert (manifest["sha256"], manifest["verified"], manifest["filename"]) == (sha256(DATA), True, "Größe 報告.bin")
     assert await content(alpha, manifest) == DATA
-    assert (files_in(idle_hub, "blobs"), files_in(idle_hub, "staging")) == ([sha256(DATA)], [])
+    assert (idle_hub.stored("blobs"), idle_hub.stored("staging")) == ([sha256(DATA)], [])
 
 
 async def test_a_client_resumes_after_a_restart_with_no_state_of_its_own(idle_hub):
@@ -140,7 +142,7 @@ async def test_what_is_refused_leaves_nothing_behind(start_hub):
     assert (await hub.alpha.send("PUT", raw, b"abc", wrong)).error == (409, "CHECKSUM_MISMATCH")
     assert (await hub.alpha.send("PUT", raw, unannounced())).error == (413, "ARTIFACT_TOO_LARGE")
     assert (await hub.alpha.send("PUT", raw, b"a", {"X-Artifact-Filename": "%FF"})).field == "X-Artifact-Filename"
-    assert files_in(hub, "staging") == files_in(hub, "blobs") == []
+    assert hub.stored("staging") == hub.stored("blobs") == []
 
 
 async def test_limits_are_told_before_any_byte_is_sent(idle_hub):
@@ -167,7 +169,7 @@ async def test_an_idle_upload_expires_and_its_space_is_freed(idle_hub):
     assert (await alpha.get(upload))["status"] == "expired"
     assert (await alpha.send("PUT", f"{upload}/1", CHUNKS[1])).error == (409, "STATE_CONFLICT")
     idle_hub.parts.uploads.sweep()
-    assert files_in(idle_hub, "staging") == []
+    assert idle_hub.stored("staging") == []
 
 
 async def test_equal_bytes_are_stored_once_and_tell_nothing_of_another_owner(idle_hub):
@@ -179,7 +181,7 @@ async def test_equal_bytes_are_stored_once_and_tell_nothing_of_another_owner(idl
     assert (own.status, own.json["status"], own.json["artifactId"]) == (200, "completed", first["artifactId"])
     assert (other.status, other.json["missingChunks"]) == (201, [[0, 0]])
     assert (await idle_hub.beta.upload(DATA))["artifactId"] != first["artifactId"]
-    assert files_in(idle_hub, "blobs") == [sha256(DATA)]
+    assert idle_hub.stored("blobs") == [sha256(DATA)]
 
 
 async def test_a_trashed_artifact_counts_as_absent(idle_hub):
@@ -190,8 +192,27 @@ async def test_a_trashed_artifact_counts_as_absent(idle_hub):
 
 async def test_a_damaged_blob_is_named_and_sending_it_again_heals_it(idle_hub):
     manifest = await idle_hub.alpha.upload(DATA)
-    next((idle_hub.state / "blobs").rglob(sha256(DATA))).write_bytes(b"cut")
+    idle_hub.spoil(sha256(DATA), b"cut")
     reply = await idle_hub.alpha.send("GET", f"/v1/artifacts/{manifest['artifactId']}/content")
     assert reply.error == (500, "BLOB_DAMAGED")
     assert (await idle_hub.alpha.upload(DATA))["artifactId"] == manifest["artifactId"]
     assert await content(idle_hub.alpha, manifest) == DATA
+
+
+@pytest.mark.parametrize("catalog_fails_too", [False, True])
+async def test_a_raw_upload_that_failed_does_not_land_later_with_its_old_acl(idle_hub, monkeypatch, catalog_fails_too):
+    def fail(*_):
+        raise OSError(errno.EIO, "Input/output error")
+
+    hub, shared = idle_hub, {"X-Artifact-Visibility": "shared"}
+    with monkeypatch.context() as patch:
+        patch.setattr(hub.parts.artifacts, "create", fail)
+        if catalog_fails_too:
+            patch.setattr(Lander, "drop", fail)
+        assert (await hub.alpha.send("PUT", "/v1/artifacts/raw", DATA, shared)).status == 500
+    manifest = await hub.alpha.ok("PUT", "/v1/artifacts/raw", DATA, shared)
+    await hub.alpha.share(manifest, "private")
+    hub.clock.advance(hours=2)
+    await hub.operator.ok("POST", "/v1/operations/gc")
+    assert (await hub.beta.get("/v1/artifacts"))["artifacts"] == hub.stored("staging") == []
+    assert await content(hub.alpha, manifest) == DATA

@@ -7,6 +7,7 @@ import uuid
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import aiohttp
 
@@ -16,6 +17,7 @@ from hub.settings import Settings
 from hub.state import State
 from hub.stores import open_stores
 from hub.wiring import open_hub
+from ingest.blobs import name_of
 from sheaf import Client
 
 
@@ -199,7 +201,19 @@ class TestHub:
         return self.state / "notes" / note_id[4:6] / f"{note_id}.md"
 
     def note_files(self):
-        return sorted(path.stem for path in (self.state / "notes").rglob("*") if path.is_file())
+        return sorted(Path(name).stem for name in self.stored("notes"))
+
+    def stored(self, folder):
+        """The names of the files and the objects in `blobs`, `notes` or `staging`."""
+        bucket = self.parts.stores.bucket
+        objects = [Path(key) for key, _ in bucket.list(folder)] if bucket else []
+        return [path.name for path in (*objects, *filter(Path.is_file, (self.state / folder).rglob("*")))]
+
+    def spoil(self, digest, data):
+        if bucket := self.parts.stores.bucket:
+            bucket.put(name_of(digest), data)
+        else:
+            (self.state / name_of(digest)).write_bytes(data)
 
     async def is_ready(self):
         return (await self.anonymous.send("GET", "/readyz")).status == 200

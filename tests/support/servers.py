@@ -1,5 +1,6 @@
 """Real PostgreSQL and Redis servers, and one that speaks S3, on loopback."""
 
+import datetime
 import os
 import shutil
 import socket
@@ -8,11 +9,15 @@ import sys
 import tempfile
 import urllib.request
 import uuid
+from ipaddress import ip_address
 from pathlib import Path
 from signal import SIGINT, SIGKILL
 
 import psycopg
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.processes import until
 
@@ -25,6 +30,17 @@ def free_port():
 def program(name, *also_in):
     found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, also_in)]))
     return found or pytest.skip(f"needs {name}")
+
+
+def write_certificate(path):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=127.0.0.1")
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(1)
+    address = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    made = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day).add_extension(address, False)
+    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
+    path.write_bytes(made.sign(key, hashes.SHA256()).public_bytes(pem) + secret)
+    return path
 
 
 class Server:

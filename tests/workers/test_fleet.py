@@ -3,16 +3,19 @@
 import asyncio
 import base64
 import json
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from kombu.exceptions import OperationalError
 from redis import Redis
 
 from fixtures import mixed_pdf
+from tests.support import servers
 from tests.support.hubs import Agent, eventually, sha256
 from tests.support.processes import is_alive, sheaf, until
 from tests.support.scripts import reached, script
-from workers.fleet.broker import queue_for
+from workers.fleet.broker import connect, queue_for
 from workers.tesseract import find_tesseract
 
 
@@ -144,7 +147,7 @@ async def test_a_token_reaches_one_blob_and_reports_one_attempt(idle_hub):
     assert sha256((await late.send("GET", "/v1/unit/blob")).body) == manifest["sha256"]
     assert (await late.send("GET", f"/v1/artifacts/{manifest['artifactId']}/content")).status == 401
     assert (await hub.operator.send("GET", "/v1/unit/blob")).status == 401
-    await late.ok("PUT", "/v1/unit/lease")
+    await late.ok("PUT", "/v1/unit/lease", reading="true")
     hub.clock.advance(seconds=21)
 
     async def queued_again():
@@ -176,3 +179,30 @@ async def test_the_broker_holds_little_and_nothing_of_a_document(hub, redis, sta
 
 def test_a_worker_without_a_broker_says_what_it_needs():
     assert "SHEAF_BROKER_URL" in sheaf("worker", status=1).stderr
+
+
+async def test_a_worker_that_cannot_get_the_blob_costs_no_page(idle_hub):
+    hub = idle_hub
+    manifest = await hub.alpha.upload("The source.")
+
+    async def offered():
+        return hub.parts.leases.offer("crew", ["eng"], 1)
+
+    for _ in range(3):
+        ((_, token),) = await eventually(offered)
+        await Agent(hub, token).ok("PUT", "/v1/unit/lease")
+        hub.clock.advance(seconds=21)
+    ((claim, token),) = await eventually(offered)
+    await Agent(hub, token).ok("PUT", "/v1/unit/result", report("The source."))
+    assert (claim.strikes, (await hub.alpha.finish(manifest["derivation"]))["status"]) == (0, "completed")
+
+
+def test_the_certificate_of_a_broker_is_verified(tmp_path):
+    def reach(url):
+        with connect(url).connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+
+    with closing(servers.Redis(servers.write_certificate(tmp_path / "redis.pem"))) as redis:
+        reach(redis.start().url)
+        with pytest.raises(OperationalError, match="CERTIFICATE_VERIFY_FAILED"):
+            reach(redis.url.partition("?")[0])

@@ -1,6 +1,7 @@
 """What hubs and workers agree on: the messages, and how Celery is set up to carry them."""
 
 import hashlib
+import ssl
 from collections.abc import Iterable
 
 from celery import Celery
@@ -33,7 +34,16 @@ def queue_for(languages: Iterable[str]) -> str:
 
 def connect(url: str) -> Celery:
     app = Celery("sheaf", broker=url, set_as_current=False)
+    # Left to itself, Celery would trust any certificate. Options in the URL, such as `ssl_ca_certs`, replace these.
+    verified = {
+        "rediss": {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True},
+        "amqps": {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": None},
+    }
     app.conf.update(
+        # These go before a `CELERY_BROKER_URL` that is meant for another application.
+        broker_read_url=url,
+        broker_write_url=url,
+        broker_use_ssl=verified.get(url.partition(":")[0], False),
         accept_content=["json"],
         # Results go to the hub, and the catalog says what is still to do. The broker need remember nothing.
         task_ignore_result=True,

@@ -11,7 +11,7 @@ from sheaf.errors import ErrorCode, SheafError
 from workers.cache import BlobCache
 from workers.document import Bounds
 from workers.fleet.broker import Consignment
-from workers.orders import refused, report
+from workers.orders import LeaseQuery, refused, report
 from workers.pool import Pool
 from workers.protocol import Outcome
 from workers.sandbox import Sandbox
@@ -30,16 +30,21 @@ class _Lease:
         self._hub = hub
         self._headers = {"Authorization": f"Bearer {token}"}
 
-    async def renew(self) -> None:
-        async with self._hub.open("PUT", "/v1/unit/lease", headers=self._headers):
-            pass
+    async def renew(self, reading: bool = False) -> None:
+        async def attempt() -> None:
+            async with self._hub.open(
+                "PUT", "/v1/unit/lease", query=LeaseQuery(reading=reading), headers=self._headers
+            ):
+                pass
+
+        await self._hub.retry(attempt)
 
     async def keep(self) -> None:
         """Returns once the unit is no longer wanted: its job has ended, or it has gone to another worker."""
         while True:
             await asyncio.sleep(_RENEW_SECONDS)
             try:
-                await self._hub.retry(self.renew)
+                await self.renew()
             except SheafError:
                 return
 
@@ -75,7 +80,6 @@ class Slot:
         hub = self._hubs.setdefault(url, Connection(lambda: (url, ""), _PATIENCE))
         lease = _Lease(hub, consignment.token)
         try:
-            await lease.renew()
             reading, keeping = (
                 asyncio.create_task(self._read(consignment, hub, lease)),
                 asyncio.create_task(lease.keep()),
@@ -104,4 +108,5 @@ class Slot:
             if error.code != ErrorCode.BLOB_DAMAGED:
                 raise
             return await lease.deliver(refused(error.message))
+        await lease.renew(reading=True)
         return await lease.deliver(await self._sandbox.run(order.assignment(path, self._pool)))

@@ -28,7 +28,7 @@ class Index(Protocol):
     # The most notes, and characters, that are worth one `replace`. Others wait for that long.
     batch: tuple[int, int]
 
-    def open(self, catalog_id: str, last_change: int) -> int:
+    def open(self, catalog_id: str, last_change: Callable[[], int]) -> int:
         """The change up to which it is whole. If it is lost, damaged or not this catalog's, it starts anew, at 0."""
 
     def is_open(self) -> bool: ...
@@ -86,14 +86,13 @@ class Follower:
     def step(self, *which: ColumnElement[bool]) -> bool:
         """Take in one batch. False if there was none."""
         with self._turn():
+            if not self._index.is_open():
+                was_whole, self.caught_up = self.caught_up, False
+                cursor = self._index.open(self._catalog_id, self._last_change)
+                # After a failed write, as on a full disk, it still has all that it had.
+                self.caught_up = was_whole and cursor >= self._position[0]
+                self._position = (cursor, frozenset())
             with self._catalog.read() as db:
-                if not self._index.is_open():
-                    last = db.scalar(select(func.max(changes.c.seq))) or 0
-                    was_whole, self.caught_up = self.caught_up, False
-                    cursor = self._index.open(self._catalog_id, last)
-                    # After a failed write, as on a full disk, it still has all that it had.
-                    self.caught_up = was_whole and cursor >= self._position[0]
-                    self._position = (cursor, frozenset())
                 waiting = select(changes.c.note_id, changes.c.seq).where(self.pending(), *which).order_by(changes.c.seq)
                 due: dict[str, int] = dict(db.execute(waiting.limit(self._index.batch[0])).all())
                 if due:
@@ -113,6 +112,11 @@ class Follower:
     def close(self) -> None:
         with self._lock:
             self._index.close()
+
+    def _last_change(self) -> int:
+        """Asked after an index has read its cursor, which another hub that shares it may move at any time."""
+        with self._catalog.read() as db:
+            return db.scalar(select(func.max(changes.c.seq))) or 0
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

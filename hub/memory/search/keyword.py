@@ -5,7 +5,7 @@ import logging
 import shutil
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -104,16 +104,16 @@ class KeywordIndex:
         self._index: tantivy.Index | None = None
         self._writer: tantivy.IndexWriter | None = None
 
-    def open(self, catalog_id: str, last_change: int) -> int:
+    def open(self, catalog_id: str, last_change: Callable[[], int]) -> int:
         self.close()
         self._catalog_id = catalog_id
         with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
             marker = _Marker.model_validate_json(self._marker_file.read_bytes())
-            fits = (marker.format, marker.catalog) == (FORMAT, catalog_id) and marker.cursor <= last_change
+            fits = (marker.format, marker.catalog) == (FORMAT, catalog_id) and marker.cursor <= last_change()
             if fits and _is_sound(self._folder):
                 self._attach()
                 return marker.cursor
-        if last_change:
+        if last_change():
             log.info("The keyword index is missing, damaged or of another format. Building it from the notes.")
         shutil.rmtree(self._folder, ignore_errors=True)
         disk.make_folder(self._folder)

@@ -4,7 +4,7 @@ import re
 import shutil
 import sqlite3
 import uuid
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,7 +48,7 @@ class VectorIndex:
         self._store: Store | None = None
         self._marker: Marker | None = None
 
-    def open(self, catalog_id: str, last_change: int) -> int:
+    def open(self, catalog_id: str, last_change: Callable[[], int]) -> int:
         from hub.memory.semantic.store import Marker, Store
 
         self.close()
@@ -62,7 +62,7 @@ class VectorIndex:
             raise
         marker = store.marker()
         if not (
-            marker and (marker.format, marker.model) == (FORMAT, self._model.name) and marker.cursor <= last_change
+            marker and (marker.format, marker.model) == (FORMAT, self._model.name) and marker.cursor <= last_change()
         ):
             marker = Marker(format=FORMAT, model=self._model.name, size=size, cursor=0)
             store.reset(size)

@@ -8,16 +8,16 @@ from hub.web.download import send_blob
 from hub.web.routing import JSON, Routes, bearer
 from hub.wiring import Hub
 from ingest.threads import offload
-from workers.orders import MAX_REPORT_BYTES, OUTCOME, Order
+from workers.orders import MAX_REPORT_BYTES, OUTCOME, LeaseQuery, Order
 from workers.protocol import Outcome
 
 routes = Routes()
 
 
 @routes.add("PUT", "/v1/unit/lease", statuses=(204,))
-def renew_lease(hub: Hub, request: web.Request) -> None:
-    """Take a unit up, or say that its worker is still at it."""
-    hub.leases.renew(bearer(request))
+def renew_lease(hub: Hub, query: LeaseQuery, request: web.Request) -> None:
+    """Say that a worker is still at a unit, or that it begins to read."""
+    hub.leases.renew(bearer(request), query.reading)
 
 
 @routes.add("GET", "/v1/unit/blob", statuses=(200, 206, 304), writes="*/*")

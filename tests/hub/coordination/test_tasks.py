@@ -20,6 +20,7 @@ async def next_frame(response):
     return dict(line.split(": ", 1) for line in lines)
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_a_task_lives_through_ordered_events_and_a_restart(idle_hub):
     task = await create(idle_hub.alpha, conversationId="c1", correlation={"run": 7})
     await asyncio.gather(*(idle_hub.beta.ok("POST", f"{task}/events", {"payload": number}) for number in range(5)))
@@ -52,6 +53,7 @@ async def test_only_the_two_parties_and_an_admin_see_a_task(idle_hub):
     assert b"zeppelin" not in (await write_only.send("POST", f"{task}/events")).body
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_a_key_is_for_one_principal_and_one_request(idle_hub):
     replies = await asyncio.gather(
         *(idle_hub.alpha.send("POST", "/v1/tasks", REVIEW | {"idempotencyKey": "k"}) for _ in range(3))

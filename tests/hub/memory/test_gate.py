@@ -41,6 +41,7 @@ async def test_access_does_not_wait_for_the_index(hub, monkeypatch):
     assert await hub.beta.found("walnut") == [private["noteId"]]
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_the_trash_takes_the_text_and_gives_it_back(hub):
     job = await hub.alpha.ingest("The walnut harvest.", visibility="shared")
     assert (await hub.beta.send("DELETE", f"/v1/artifacts/{job['artifactId']}")).error == (403, "SCOPE_DENIED")
@@ -51,6 +52,7 @@ async def test_the_trash_takes_the_text_and_gives_it_back(hub):
     assert await sees(hub.beta, job)
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_what_is_unreadable_looks_exactly_like_what_is_absent(hub):
     job = await hub.alpha.ingest("The walnut harvest.")
     for template, known in (

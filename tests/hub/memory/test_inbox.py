@@ -3,6 +3,7 @@ import pytest
 ACK = "/v2/memory/inbox/ack"
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_one_delivery_for_each_recipient_who_may_read(hub):
     everyone = ["agent.alpha", "agent.beta", "agent.gamma"]
     handoff = await hub.alpha.note(type="handoff", visibility="direct:agent.beta", about=everyone)
@@ -27,6 +28,7 @@ async def test_version_one_has_an_item_for_each_reason_and_never_splits_a_delive
     assert len(await idle_hub.beta.unread()) == 1
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_a_cursor_is_for_one_principal_and_one_consumer(idle_hub):
     note_id = await idle_hub.alpha.note(about=["agent.beta", "agent.gamma"])
     cursor = (await idle_hub.beta.get("/v2/memory/inbox", consumerId="cli"))["cursor"]
@@ -75,6 +77,7 @@ async def test_wakeup_shows_the_current_profile(idle_hub):
     assert (wakeup["truncated"], wakeup["nextAction"]) == (False, "none")
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_the_lifecycle_shows_each_party_its_own_share(idle_hub):
     async def facts(agent):
         return (await agent.get(f"/v2/memory/notes/{note_id}/lifecycle"))["facts"]

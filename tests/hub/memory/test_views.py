@@ -1,3 +1,5 @@
+import pytest
+
 """The timeline and the graph."""
 
 from hub.memory import graph
@@ -14,6 +16,7 @@ async def edges(agent, node, **query):
     return {(edge["source"], edge["type"], edge["target"]) for edge in found["edges"]}
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_the_timeline_narrows_by_project_pair_and_subject(idle_hub):
     alpha, gamma = idle_hub.alpha, idle_hub.gamma
     met = await alpha.note(project="gateway", participants=["agent.beta"])
@@ -26,6 +29,7 @@ async def test_the_timeline_narrows_by_project_pair_and_subject(idle_hub):
     assert (await gamma.send("GET", "/v2/memory/timeline", pair="agent.alpha")).field == "pair"
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_pages_of_the_timeline_skip_and_repeat_nothing(idle_hub):
     expected = []
     for round_ in range(4):
@@ -56,6 +60,7 @@ async def test_a_correction_counts_only_for_those_who_may_read_it(idle_hub):
     assert [hit.get("supersededBy") for hit in hits] == [new, None]
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_an_edge_to_something_unreadable_is_left_out_whole(hub):
     job = await hub.alpha.ingest("A memo.")
     secret, source = (

@@ -2,6 +2,8 @@ import asyncio
 import json
 import os
 
+import pytest
+
 from hub.operations.retention import SCHEDULE
 from ingest.blobs import Blobs
 from sheaf.models import GcRequest
@@ -59,6 +61,7 @@ async def test_a_blob_stays_while_anyone_has_it(idle_hub):
     assert (await idle_hub.beta.send("GET", f"/v1/artifacts/{theirs}/content")).body == b"The same bytes."
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_collecting_is_safe_beside_uploads_of_the_same_bytes(idle_hub):
     async def upload_and_trash(agent):
         for _ in range(15):
@@ -100,6 +103,7 @@ async def test_erasing_stops_a_job_that_is_running(start_hub, tmp_path):
     assert (await hub.alpha.ingest("say next\n"))["status"] == "completed"
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_a_note_is_kept_until_each_recipient_has_acknowledged_it(idle_hub):
     alpha, everyone = idle_hub.alpha, ["agent.beta", "agent.gamma"]
     read = await alpha.note(about=everyone)
@@ -116,6 +120,7 @@ async def test_a_note_is_kept_until_each_recipient_has_acknowledged_it(idle_hub)
     assert await idle_hub.beta.unread() == idle_hub.note_files() == [later]
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_a_backup_puts_the_removal_of_blobs_off(idle_hub):
     await trashed(idle_hub.alpha, (await idle_hub.alpha.upload("A memo."))["artifactId"])
     with idle_hub.parts.stores.blobs_pin.holding():

@@ -5,6 +5,7 @@ import io
 import os
 from urllib.parse import urlsplit
 
+import pytest
 from tusclient.client import TusClient
 
 from fixtures import scan_png
@@ -72,6 +73,7 @@ async def test_one_patch_may_be_larger_than_any_chunk(idle_hub):
     assert (manifest["sha256"], manifest["filename"], manifest["verified"]) == (sha256(data), "uppy.bin", False)
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_what_came_before_a_stall_is_kept_and_the_stalled_writer_is_shut_out(idle_hub):
     async def stalling():
         yield DATA[:1234]
@@ -88,6 +90,7 @@ async def test_what_came_before_a_stall_is_kept_and_the_stalled_writer_is_shut_o
     assert await stored(idle_hub.alpha, reply) == DATA
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_a_refused_patch_changes_nothing(idle_hub):
     def checksum(algorithm, data):
         return {"Upload_Checksum": f"{algorithm} {base64.b64encode(hashlib.new(algorithm, data).digest()).decode()}"}
@@ -122,6 +125,7 @@ async def test_a_file_that_is_not_its_digest_never_enters_the_store(idle_hub):
     assert (await idle_hub.alpha.get("/v1/artifacts"))["artifacts"] == []
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
 async def test_an_empty_file_termination_and_expiry(idle_hub):
     alpha = idle_hub.alpha
     assert await stored(alpha, await head(alpha, await create(alpha, 0))) == b""

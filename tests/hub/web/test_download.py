@@ -3,6 +3,8 @@ from aiohttp import ClientPayloadError
 
 from tests.support.hubs import sha256
 
+pytestmark = pytest.mark.stores("embedded", "postgres+s3")
+
 DATA = bytes(range(256)) * 10_000
 
 
@@ -44,7 +46,7 @@ async def test_the_digest_is_the_etag(fetch):
 
 
 async def test_a_download_that_finds_rot_breaks_off_and_the_same_upload_heals_it(idle_hub, fetch):
-    next((idle_hub.state / "blobs").rglob(sha256(DATA))).write_bytes(DATA[::-1])
+    idle_hub.spoil(sha256(DATA), DATA[::-1])
     with pytest.raises(ClientPayloadError):
         await fetch()
     assert (await fetch(Range="bytes=0-1")).error == (500, "BLOB_DAMAGED")
