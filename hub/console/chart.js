@@ -10,7 +10,7 @@ const STEP = 10;
 export function chart(title, points, say) {
   const peak = Math.max(0, ...points.map(({ value }) => value));
   const total = points.reduce((sum, { value }) => sum + value, 0);
-  const summary = peak ? `Peak of ${say(peak)} a minute` : "Nothing in the last hour";
+  const summary = peak ? `Peak of ${say(peak)} a minute` : "Idle";
   const bar = ({ at, value }, index) => {
     const height = value ? Math.max(3, (HEIGHT * value) / peak) : 1;
     return h(

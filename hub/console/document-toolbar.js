@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 import { number } from "./format.js";
 import { button, searchBox } from "./widgets.js";
 
+const CHIPS_SHOWN = 7;
+
 export function pageTurner(page, pageCount, turnTo) {
   function onchange({ target }) {
     target.value = turnTo(Math.trunc(target.valueAsNumber) || page);
@@ -17,18 +19,25 @@ export function pageTurner(page, pageCount, turnTo) {
   );
 }
 
-export const findBox = (words, find) => searchBox("Find in this document", { value: words }, find);
+export const findBox = (words, find) =>
+  searchBox("Find in this document", { value: words, oninput: ({ target }) => target.value || find("") }, find);
 
 export const pagesOf = (results) => [...new Set(results?.items.map((hit) => hit.source.page))].sort((a, b) => a - b);
 
 export function matchList(results, page, turnTo) {
   const pages = pagesOf(results);
   const lead = results.nextCursor ? "Best on pages" : pages.length > 1 ? "Found on pages" : "Found on page";
+  // The chips are those around the open page, so pressing the last one brings on the next.
+  const before = pages.filter((n) => n < page).length;
+  const first = Math.max(0, Math.min(before - Math.floor(CHIPS_SHOWN / 2), pages.length - CHIPS_SHOWN));
+  const end = first + CHIPS_SHOWN;
   return h(
     "nav.matches",
     { "aria-label": "Matching pages" },
     h("span.muted", pages.length ? lead : "No page matches"),
-    pages.map((n) => pageChip(n, turnTo, n === page)),
+    first > 0 && h("span.muted", "…"),
+    pages.slice(first, end).map((n) => pageChip(n, turnTo, n === page)),
+    end < pages.length && h("span.muted", "…"),
   );
 }
 

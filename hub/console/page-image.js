@@ -20,9 +20,13 @@ export class PageImage {
     signal.addEventListener("abort", () => this.forget());
   }
 
-  /** Fetches the picture if it is not the one on show. */
-  draw(page, highlight, isZoomed) {
-    const wanted = JSON.stringify([page, highlight, isZoomed]);
+  get isLoading() {
+    return this.marks === null && !this.#error;
+  }
+
+  /** Fetches the picture if it is not the one on show. Another reading, `jobId`, may find other words to mark. */
+  draw(page, highlight, isZoomed, jobId) {
+    const wanted = JSON.stringify([page, highlight, isZoomed, highlight && jobId]);
     if (wanted !== this.#wanted) {
       this.#wanted = wanted;
       this.#fetch(page, highlight, isZoomed ? WIDEST : fittingWidth());
@@ -37,7 +41,7 @@ export class PageImage {
     }
     return h(
       "div.sheet",
-      { class: isZoomed && "zoomed", "aria-busy": this.marks === null, tabindex: isZoomed && 0 },
+      { class: isZoomed && "zoomed", "aria-busy": this.isLoading, tabindex: isZoomed && 0 },
       this.#url
         ? h("img", { src: this.#url, alt: `Page ${page}`, draggable: "false" })
         : h("div.blank", { role: "status", "aria-label": "Loading the page" }),

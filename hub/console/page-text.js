@@ -5,6 +5,12 @@ import { markedText } from "./marks.js";
 import { explain, isUnderWay, methodBadge } from "./reading.js";
 import { button, empty, notice } from "./widgets.js";
 
+// A line this long that stops in mid-sentence was wrapped by the printer. Rows of figures and short lines do not match.
+const WRAPPED = /\n(?<=[^\n]{40}\n)(?:(?=\p{Ll})|(?<=[\p{Ll},]\n)(?=\p{L}))/gu;
+
+/** Joins a printed page's lines into paragraphs, since a pane narrower than the page would break each one twice. */
+export const reflowed = (page) => ({ ...page, text: page.text.replace(WRAPPED, " ") });
+
 /** `page.hiddenText` is there only if the viewer asked for it, which `setHidden(isShown)` does. */
 export function pageText(page, words, setHidden) {
   const isShown = page.hiddenText != null;

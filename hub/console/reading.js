@@ -56,8 +56,9 @@ export function jobStatus(job) {
   const doubts = Object.keys(job.warnings).map((code) => explain(code)[0]);
   if (job.status === "completed" && doubts.length)
     return badge(`Read, ${count(doubts.length, "warning")}`, "good", doubts.join(", "));
-  if (!isUnderWay(job)) return badge(STATUSES[job.status], TONES[job.status], job.message);
   const { pagesDone, pagesTotal } = job;
+  if (!isUnderWay(job) || (job.status === "pending" && !pagesDone))
+    return badge(STATUSES[job.status], TONES[job.status], job.message);
   const words = pagesTotal ? `${number(pagesDone)} of ${count(pagesTotal, "page")}` : STATUSES[job.status];
   return h("div.meter", progress("Pages", pagesDone, pagesTotal), h("small.muted", words));
 }

@@ -9,11 +9,13 @@ import { count } from "./format.js";
 import { Live } from "./live.js";
 import { matchedWords } from "./marks.js";
 import { PageImage } from "./page-image.js";
-import { noText, pageText } from "./page-text.js";
+import { noText, pageText, reflowed } from "./page-text.js";
 import { session } from "./session.js";
 import { backLink, button, empty, loaded, skeleton } from "./widgets.js";
 
-const MATCHES_SHOWN = 30;
+const MOST_MATCHES = 30;
+
+const isPrinted = (manifest) => /^image\/|^application\/pdf$/.test(manifest.mediaType);
 
 export function documentView({ id, query, signal }) {
   const path = `/v1/artifacts/${id}`;
@@ -46,7 +48,7 @@ export function documentView({ id, query, signal }) {
 
   async function findMatches(attempt) {
     if (!words || !session.can("memory.read")) return null;
-    return get("/v2/memory/search", { q: words, artifactId: id, mode: "keyword", limit: MATCHES_SHOWN }, attempt);
+    return get("/v2/memory/search", { q: words, artifactId: id, mode: "keyword", limit: MOST_MATCHES }, attempt);
   }
 
   const pageCount = () => shown.value?.text?.pageCount || shown.value?.manifest.derivation?.pagesTotal || 0;
@@ -76,26 +78,26 @@ export function documentView({ id, query, signal }) {
   }
 
   function toolbar() {
-    const hasMatches = words && !matches.loading && matches.value;
+    const isLong = pageCount() > 1;
+    const results = words && !matches.loading && matches.value;
     return h(
       "div.toolbar",
-      pageTurner(page, pageCount(), turnTo),
-      hasMatches && matchList(matches.value, page, turnTo),
+      isLong && pageTurner(page, pageCount(), turnTo),
+      results && (isLong || !results.items.length) && matchList(results, page, turnTo),
       findBox(words, find),
     );
   }
 
-  function picturePane() {
-    const picture = image.draw(page, words, isZoomed);
+  function picturePane({ text }) {
+    const picture = image.draw(page, words, isZoomed, text?.jobId);
+    const marked = image.marks ? `${count(image.marks, "word")} marked` : "Nothing marked";
     return h(
       "section.card.pane",
       { "aria-label": "The page" },
       h(
         "header",
         h("h2", `Page ${page}`),
-        words &&
-          image.marks !== null &&
-          h("span.muted", image.marks ? `${count(image.marks, "word")} marked` : "Nothing marked"),
+        image.isLoading ? h("span.muted.late", "Drawing…") : words && image.marks !== null && h("span.muted", marked),
         button("Enlarge", () => (isZoomed = !isZoomed), { icon: "zoom", iconOnly: true, "aria-pressed": isZoomed }),
       ),
       picture,
@@ -105,18 +107,17 @@ export function documentView({ id, query, signal }) {
   function textPane({ manifest, text }) {
     const found = text?.pages.find((candidate) => candidate.page === page);
     const content = found
-      ? pageText(found, matchedWords(matches.value?.items ?? []), setHidden)
+      ? pageText(isPrinted(manifest) ? reflowed(found) : found, matchedWords(matches.value?.items ?? []), setHidden)
       : [h("header", h("h2", "Text")), shown.loading ? skeleton(6) : noText(manifest.derivation, page)];
     return h("section.card.pane.text", { "aria-label": "Its text" }, content);
   }
 
   function drawDocument(value) {
     const { manifest } = value;
-    const hasPictures = /^image\/|^application\/pdf$/.test(manifest.mediaType);
     return [
       documentHeader(manifest, turnTo),
       pageCount() > 0
-        ? [toolbar(), h("div.panes", hasPictures && picturePane(), textPane(value))]
+        ? [toolbar(), h("div.panes", isPrinted(manifest) && picturePane(value), textPane(value))]
         : h("div.card", noText(manifest.derivation)),
       h("p.digest.muted", h("code", manifest.artifactId), h("code", `sha256:${manifest.sha256}`)),
     ];

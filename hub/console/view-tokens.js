@@ -133,7 +133,8 @@ function showSecret(title, secret, advice) {
     readonly: true,
     "aria-label": title,
     mounted: (element) => (input = element),
-    onfocus: ({ target }) => target.select(),
+    // Backward, so that its beginning stays in sight.
+    onfocus: ({ target }) => target.setSelectionRange(0, secret.length, "backward"),
   };
   openDialog({
     title,

@@ -5,7 +5,8 @@ from playwright.async_api import expect
 
 in_browser = pytest.mark.asyncio(loop_scope="session")
 # Only a failing test waits this long.
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Viewer:
@@ -13,6 +14,7 @@ class Viewer:
 
     def __init__(self, page):
         self.page, self.log = page, []
+        page.set_default_timeout(PATIENCE_MS)
         self.main, self.dialog = page.get_by_role("main"), page.get_by_role("dialog")
         page.on("pageerror", lambda error: self.log.append(str(error)))
         page.on("console", lambda entry: entry.type in ("error", "warning") and self.log.append(entry.text))
@@ -54,6 +56,12 @@ class Viewer:
 
     async def does_not_see(self, text):
         await expect(self.page.locator("body")).not_to_contain_text(text)
+
+    async def sees_page(self, number):
+        """Gives the picture, once it is that page's and the browser has decoded it."""
+        picture = self.main.locator(".sheet:not([aria-busy])").get_by_role("img", name=f"Page {number}", exact=True)
+        assert await picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+        return picture
 
     def row(self, text):
         return self.page.get_by_role("row").filter(has_text=text)

@@ -2,10 +2,12 @@
 
 import io
 
+import pytest
 from PIL import Image, ImageChops
 from playwright.async_api import expect
 
 from fixtures import digital_pdf, hidden_text_pdf, scanned_pdf
+from fixtures.scans import scan
 from tests.hub.console.browsing import in_browser
 
 pytestmark = in_browser
@@ -13,16 +15,21 @@ NAME = '<img src=x onerror="alert(1)">.pdf'
 MARKUP = "<script>alert(document.title)</script>"
 
 
-def is_marked(screenshot):
+def extent(difference):
+    """The box around what is bright, in shares of the picture's width."""
+    return [edge / difference.width for edge in difference.point(lambda shade: 255 * (shade > 60)).getbbox()]
+
+
+async def marked_part(picture):
     """The pages here are black on white, so only a mark has a colour."""
-    red, _, blue = Image.open(io.BytesIO(screenshot)).convert("RGB").split()
-    return ImageChops.difference(red, blue).getextrema()[1] > 60
+    red, _, blue = Image.open(io.BytesIO(await picture.screenshot())).convert("RGB").split()
+    return extent(ImageChops.difference(red, blue))
 
 
 async def test_a_scan_is_uploaded_found_marked_shared_and_revoked(hub, visit):
     owner, reader = await visit(hub.alpha), await visit(hub.beta)
-    scan = scanned_pdf("Contents of the report", f"The lighthouse lamp is replaced in May.\n{MARKUP}")
-    await owner.upload({"name": NAME, "mimeType": "application/pdf", "buffer": scan})
+    data = scanned_pdf("Contents of the report", f"The lighthouse lamp is replaced in May.\n{MARKUP}")
+    await owner.upload({"name": NAME, "mimeType": "application/pdf", "buffer": data})
     await expect(owner.row(NAME).get_by_text("Read", exact=True)).to_be_visible()
 
     await owner.search("lighthouse")
@@ -33,7 +40,8 @@ async def test_a_scan_is_uploaded_found_marked_shared_and_revoked(hub, visit):
     await expect(text).to_contain_text(MARKUP)
     await expect(text).to_contain_text("% confidence")
     await owner.sees("1 word marked")
-    assert is_marked(await owner.page.get_by_role("img", name="Page 2").screenshot())
+    word = extent(ImageChops.difference(scan("The"), scan("The lighthouse")))
+    assert await marked_part(await owner.sees_page(2)) == pytest.approx(word, abs=0.015)
     await expect(owner.page.get_by_role("heading", level=1)).to_have_text(NAME)
 
     await reader.search("lighthouse")
@@ -50,7 +58,7 @@ async def test_an_open_page_is_taken_away_and_comes_back_with_access(hub, visit)
     job = await hub.alpha.ingest(digital_pdf("The walnut harvest."), filename="orchard.pdf", visibility="shared")
     reader = await visit(hub.beta, f"#/documents/{job['artifactId']}")
     await reader.sees("walnut")
-    await expect(reader.main.get_by_role("img", name="Page 1")).to_be_visible()
+    await reader.sees_page(1)
     await expect(reader.page.get_by_role("button", name="Share")).to_have_count(0)
 
     await hub.alpha.share(job, "private")
@@ -60,6 +68,7 @@ async def test_an_open_page_is_taken_away_and_comes_back_with_access(hub, visit)
     assert [trace for trace in ("walnut", "orchard", "blob:") if trace in left] == []
     await hub.alpha.share(job, "direct:agent.beta")
     await reader.sees("walnut")
+    await reader.sees_page(1)
     reader.excuse("404")
 
 
@@ -69,6 +78,7 @@ async def test_hidden_text_is_fetched_only_on_request(hub, visit):
     viewer.page.on("request", lambda request: asked.append(request.url))
     await viewer.follow("Untitled")
     await viewer.sees("A quotation for two lamps.")
+    await viewer.sees_page(1)
     assert job["artifactId"] in viewer.page.url
     assert not any("includeHidden=true" in url for url in asked)
     await viewer.does_not_see("Approve it")
@@ -95,6 +105,28 @@ async def test_the_keyboard_finds_a_page_and_turns_it(hub, visit):
     await viewer.page.get_by_label("Find in this document").fill("dues")
     await keys.press("Enter")
     await expect(viewer.page.get_by_label("Page", exact=True)).to_have_value("4")
+    await viewer.sees_page(4)
+    await viewer.sees("1 word marked")
+    await viewer.page.get_by_label("Find in this document").clear()
+    await expect(viewer.main.locator("mark")).to_have_count(0)
+    await viewer.sees_page(4)
+
+
+async def test_wrapped_lines_are_joined_and_a_picture_that_failed_is_tried_again(hub, visit):
+    prose = "The tower is dry and its masonry is sound, although the\nmortar needs pointing."
+    rows = "Outer harbour, moorings lifted and measured 40\nInner harbour, moorings lifted and measured 12"
+    job = await hub.alpha.ingest(digital_pdf(f"{prose}\n{rows}"), filename="survey.pdf")
+    viewer = await visit(hub.alpha)
+    await viewer.page.route("**/image?*", lambda route: route.abort("connectionreset"), times=1)
+    await viewer.follow("survey.pdf")
+    await viewer.sees("The page cannot be shown")
+    assert prose in (await hub.alpha.texts(job))[0]
+    shown = await viewer.main.locator(".prose").inner_text()
+    assert shown.splitlines() == [prose.replace("\n", " "), *rows.splitlines()]
+
+    await viewer.press("Try again")
+    await viewer.sees_page(1)
+    viewer.excuse("ERR_CONNECTION_RESET")
 
 
 async def test_a_document_is_downloaded_read_again_trashed_and_restored(hub, visit):
@@ -110,6 +142,7 @@ async def test_a_document_is_downloaded_read_again_trashed_and_restored(hub, vis
     await viewer.dialog.get_by_role("radio", name="On every page").check()
     await viewer.press("Read again", viewer.dialog)
     await viewer.sees("% confidence")
+    await viewer.sees_page(1)
     assert [job["ocr"] for job in (await hub.alpha.get("/v1/derivations"))["jobs"]] == ["force"]
 
     await viewer.follow("Documents")
