@@ -35,12 +35,12 @@ async def status(hub, manifest):
 
 
 async def test_a_worker_that_knows_only_the_broker_reads_a_scan(hub, start_worker):
-    manifest = await hub.alpha.upload(mixed_pdf("The walnut harvest.", "The quince harvest."))
+    manifest = await hub.alpha.upload(mixed_pdf("The walnut harvest.", "The quince harvest.", "The end."))
     assert "sheaf worker" in manifest["derivation"]["waitingFor"]
     worker = start_worker()
     job = await hub.alpha.finish(manifest["derivation"])
     pages = (await hub.alpha.text(job))["pages"]
-    assert (job["status"], [page["method"] for page in pages]) == ("completed", ["text", "ocr"])
+    assert (job["status"], [page["method"] for page in pages]) == ("completed", ["text", "ocr", "text"])
     assert "quince" in pages[1]["text"]
     assert (await hub.alpha.get("/v1/capabilities"))["workers"] == 1
     assert worker.name in (await asyncio.to_thread(sheaf, "jobs")).stdout
