@@ -47,9 +47,10 @@ function shortfall(job, turnTo) {
   const pages = [...new Set(job.problems.map((problem) => problem.page))];
   const chips = pages.slice(0, PROBLEMS_SHOWN).map((page) => pageChip(page, turnTo));
   const more = pages.length > PROBLEMS_SHOWN && `and ${pages.length - PROBLEMS_SHOWN} more`;
+  const cause = job.status === "canceled" ? "The last reading was stopped before its end." : message(job.message);
   return notice(
     job.status === "failed" ? "bad" : "warn",
-    h("p", h("strong", `${STATUSES[job.status]}. `), message(job.message)),
+    h("p", h("strong", `${STATUSES[job.status]}. `), cause),
     pages.length > 0 && h("div.matches", h("span", "Pages that lack text"), chips, more),
   );
 }

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { number } from "./format.js";
 import { button, searchBox } from "./widgets.js";
 
-const CHIPS_SHOWN = 7;
+const CHIPS_SHOWN = 5;
 
 export function pageTurner(page, pageCount, turnTo) {
   function onchange({ target }) {

@@ -5,6 +5,9 @@ import { h } from "./dom.js";
 const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const LETTER = "[\\p{L}\\p{N}\\p{M}]";
+const MOST_WORDS = 8;
+// The hub passes over a word such as "the" only if the query has a rarer one.
+const RARE_WORD = "zqxjk";
 
 export function markedSnippet({ snippet, highlights }) {
   // The hub counts code points, where a string's indexes count UTF-16 units.
@@ -18,6 +21,13 @@ export function matchedWords(hits) {
     return highlights.map(([start, end]) => points.slice(start, end).join(""));
   };
   return [...new Set(hits.flatMap(wordsOf))];
+}
+
+/** A query for each word of a longer one. One snippet is too short to show how a page spells them all. */
+export function singleWords(query) {
+  const words = [...new Set(query.match(/[^\s"“”„]+/g))];
+  const longest = words.toSorted((a, b) => b.length - a.length).slice(0, MOST_WORDS);
+  return words.length > 1 ? longest.map((word) => `${word.slice(0, 256)} ${RARE_WORD}`) : [];
 }
 
 export function markedText(text, words) {

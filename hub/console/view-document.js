@@ -7,7 +7,7 @@ import { findBox, matchList, pagesOf, pageTurner } from "./document-toolbar.js";
 import { h } from "./dom.js";
 import { count } from "./format.js";
 import { Live } from "./live.js";
-import { matchedWords } from "./marks.js";
+import { matchedWords, singleWords } from "./marks.js";
 import { PageImage } from "./page-image.js";
 import { noText, pageText, reflowed } from "./page-text.js";
 import { session } from "./session.js";
@@ -48,7 +48,9 @@ export function documentView({ id, query, signal }) {
 
   async function findMatches(attempt) {
     if (!words || !session.can("memory.read")) return null;
-    return get("/v2/memory/search", { q: words, artifactId: id, mode: "keyword", limit: MOST_MATCHES }, attempt);
+    const search = (q, limit) => get("/v2/memory/search", { q, artifactId: id, mode: "keyword", limit }, attempt);
+    const all = await Promise.all([search(words, MOST_MATCHES), ...singleWords(words).map((q) => search(q, 5))]);
+    return { ...all[0], spellings: matchedWords(all.flatMap((results) => results.items)) };
   }
 
   const pageCount = () => shown.value?.text?.pageCount || shown.value?.manifest.derivation?.pagesTotal || 0;
@@ -107,7 +109,7 @@ export function documentView({ id, query, signal }) {
   function textPane({ manifest, text }) {
     const found = text?.pages.find((candidate) => candidate.page === page);
     const content = found
-      ? pageText(isPrinted(manifest) ? reflowed(found) : found, matchedWords(matches.value?.items ?? []), setHidden)
+      ? pageText(isPrinted(manifest) ? reflowed(found) : found, matches.value?.spellings ?? [], setHidden)
       : [h("header", h("h2", "Text")), shown.loading ? skeleton(6) : noText(manifest.derivation, page)];
     return h("section.card.pane.text", { "aria-label": "Its text" }, content);
   }

@@ -133,8 +133,7 @@ function showSecret(title, secret, advice) {
     readonly: true,
     "aria-label": title,
     mounted: (element) => (input = element),
-    // Backward, so that its beginning stays in sight.
-    onfocus: ({ target }) => target.setSelectionRange(0, secret.length, "backward"),
+    onfocus: ({ target }) => target.select(),
   };
   openDialog({
     title,

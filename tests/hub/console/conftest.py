@@ -31,10 +31,16 @@ async def browser():
         yield browser
 
 
+@pytest.fixture
+def workers():
+    """Starting one takes longer than most of these tests do, so those that read documents ask for it."""
+    return 0
+
+
 @pytest_asyncio.fixture(loop_scope="session")
-async def hub(tmp_path):
+async def hub(tmp_path, workers):
     hub = TestHub(tmp_path / "state")
-    await hub.start(workers=1)
+    await hub.start(workers=workers)
     yield hub
     await hub.close()
 

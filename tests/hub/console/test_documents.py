@@ -15,6 +15,11 @@ NAME = '<img src=x onerror="alert(1)">.pdf'
 MARKUP = "<script>alert(document.title)</script>"
 
 
+@pytest.fixture
+def workers():
+    return 1
+
+
 def extent(difference):
     """The box around what is bright, in shares of the picture's width."""
     return [edge / difference.width for edge in difference.point(lambda shade: 255 * (shade > 60)).getbbox()]
@@ -90,7 +95,8 @@ async def test_hidden_text_is_fetched_only_on_request(hub, visit):
 
 
 async def test_the_keyboard_finds_a_page_and_turns_it(hub, visit):
-    await hub.alpha.ingest(digital_pdf("Berths.", "Two lamps.", "Moorings.", "Dues."), filename="manual.pdf")
+    last = f"Dues are paid {'by the day and ' * 30}at the offices."
+    await hub.alpha.ingest(digital_pdf("Berths.", "Two lamps.", "Moorings.", last), filename="manual.pdf")
     viewer = await visit(hub.alpha)
     keys = viewer.page.keyboard
     await keys.press("/")
@@ -102,11 +108,12 @@ async def test_the_keyboard_finds_a_page_and_turns_it(hub, visit):
     await expect(viewer.page.get_by_role("region", name="Its text").locator("mark")).to_have_text("lamps")
     await keys.press("ArrowRight")
     await viewer.sees("Moorings.")
-    await viewer.page.get_by_label("Find in this document").fill("dues")
+    await viewer.page.get_by_label("Find in this document").fill("the dues office")
     await keys.press("Enter")
     await expect(viewer.page.get_by_label("Page", exact=True)).to_have_value("4")
+    await viewer.sees("2 words marked")
+    await expect(viewer.main.locator("mark")).to_have_text(["Dues", "offices"])
     await viewer.sees_page(4)
-    await viewer.sees("1 word marked")
     await viewer.page.get_by_label("Find in this document").clear()
     await expect(viewer.main.locator("mark")).to_have_count(0)
     await viewer.sees_page(4)
@@ -154,6 +161,7 @@ async def test_a_document_is_downloaded_read_again_trashed_and_restored(hub, vis
     assert len((await hub.alpha.get("/v1/artifacts"))["artifacts"]) == 1
 
 
+@pytest.mark.parametrize("workers", [0])
 async def test_a_change_of_readers_does_not_undo_a_revocation_made_elsewhere(hub, visit):
     manifest = await hub.alpha.upload(b"\0", filename="dump.bin", readers=["agent.beta"])
     viewer = await visit(hub.alpha)

@@ -1,5 +1,6 @@
 """The operator's views."""
 
+import pytest
 from playwright.async_api import expect
 
 from tests.hub.console.browsing import in_browser
@@ -9,7 +10,7 @@ pytestmark = in_browser
 
 
 async def test_a_job_is_watched_canceled_and_retried(hub, visit, tmp_path):
-    await hub.restart(scripted=True)
+    await hub.restart(workers=1, scripted=True)
     viewer = await visit(hub.operator, "#/jobs")
     await viewer.sees("No jobs yet")
     await hub.alpha.upload(f"say one\nscan wait {tmp_path / 'go'}", filename="slow.txt")
@@ -45,6 +46,7 @@ async def test_a_token_is_made_shown_once_and_revoked(hub, visit):
     assert (await agent.send("GET", "/v1/capabilities")).status == 401
 
 
+@pytest.mark.parametrize("workers", [1])
 async def test_no_view_is_wider_than_a_phone(hub, visit):
     word = "unbroken" * 16
     await hub.operator.ingest("text", filename=word, readers=[word])
