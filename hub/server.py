@@ -71,6 +71,7 @@ async def listening(hub: Hub) -> AsyncIterator[str]:
         hub.release_waiters()
         await runner.app[DRAIN].run(_DRAIN_SECONDS)
         await runner.cleanup()
+        await hub.painter.rest()
         if not background.cancelled():
             background.result()
 

@@ -123,8 +123,8 @@ class Hub:
             Sandbox(state.scratch / f"pictures-{number}", bounds, private, worker_module, niceness=0)
             for number in range(SANDBOXES)
         ]
-        self._painter = Painter(easels, self.pool, blobs, bounds)
-        self.pictures = Pictures(catalog, self.artifacts, self.texts, self._painter, settings.languages)
+        self.painter = Painter(easels, self.pool, blobs, bounds)
+        self.pictures = Pictures(catalog, self.artifacts, self.texts, self.painter, settings.languages)
         self.authored = Authored(catalog, files, self.registry, gate, self.space, clock)
         self.history = History(catalog, gate)
         self.inbox = Inbox(catalog, gate)
@@ -178,7 +178,7 @@ class Hub:
                     tasks.create_task(self._peers.run())
                 if self._dispatcher:
                     tasks.create_task(self._dispatcher.run(url))
-                for part in (self.scheduler, self._painter, self.keywords, self.folder, self.errands):
+                for part in (self.scheduler, self.painter, self.keywords, self.folder, self.errands):
                     tasks.create_task(part.run())
                 for carrier in self._carriers:
                     tasks.create_task(carrier.run())

@@ -1,8 +1,9 @@
 """Draws pages in sandboxes of its own, so that someone who looks at a page never waits behind bulk reading."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -71,16 +72,16 @@ class Painter:
 
     async def run(self) -> None:
         """Until cancelled."""
-        try:
-            while True:
-                await asyncio.sleep(_IDLE_SECONDS / 5)
-                if self._free.qsize() == len(self._sandboxes) and self._now() > self._last_used + _IDLE_SECONDS:
-                    idle = [self._free.get_nowait() for _ in self._sandboxes]
-                    for sandbox in idle:
-                        await sandbox.stop()
-                        self._free.put_nowait(sandbox)
-        finally:
-            for sandbox in self._sandboxes:
+        while True:
+            await asyncio.sleep(_IDLE_SECONDS / 5)
+            if self._free.qsize() == len(self._sandboxes) and time.monotonic() > self._last_used + _IDLE_SECONDS:
+                await self.rest()
+
+    async def rest(self) -> None:
+        """End the processes, once each has finished its page."""
+        async with AsyncExitStack() as taken:
+            for _ in self._sandboxes:
+                sandbox = await taken.enter_async_context(self._sandbox())
                 await sandbox.stop()
 
     @asynccontextmanager
@@ -89,7 +90,7 @@ class Painter:
         try:
             yield sandbox
         finally:
-            self._last_used = self._now()
+            self._last_used = time.monotonic()
             self._free.put_nowait(sandbox)
 
     async def _sketch(self, commission: Commission) -> Sketch:
@@ -107,7 +108,3 @@ class Painter:
             force_ocr=commission.ocr == "force",
             bounds=self._bounds,
         )
-
-    @staticmethod
-    def _now() -> float:
-        return asyncio.get_running_loop().time()

@@ -43,7 +43,7 @@ def test_every_route_command_method_and_error_is_documented():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
-        text = (page.parent / target).read_text() if target else PAGES[page]
+        text = (page.parent / target).read_text(errors="replace") if target else PAGES[page]
         headings = [
             re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-") for line in re.findall("(?m)^#.*", text)
         ]

@@ -55,6 +55,8 @@ class Folder:
     def __init__(self, catalog: Catalog, files: NoteFiles, registry: Registry, clock: Clock) -> None:
         self.scanned = False
         self._size = 0
+        # Files that changed while the hub was removing the note that they held. It leaves those, so no event follows.
+        self._postponed: set[str] = set()
         self._catalog = catalog
         self._files = files
         self._registry = registry
@@ -92,6 +94,8 @@ class Folder:
             # The first scan that is sure to miss nothing is the one after the watch has begun.
             paths = {os.path.relpath(path, root) for _, path in batch} if watching else {"."}
             watching = True
+            while self._postponed:
+                paths.add(self._postponed.pop())
             if paths:
                 await offload(self._look_at, files, paths)
 
@@ -142,7 +146,9 @@ class Folder:
 
     def _take_in(self, db: Connection, seen: _Seen) -> None:
         here = notes.c.path == seen.path
-        in_flight = db.scalar(select(1).where(here, notes.c.state == NoteState.UNSETTLED))
+        in_flight = db.execute(select(notes.c.stamp).where(here, notes.c.state == NoteState.UNSETTLED)).first()
+        if in_flight and in_flight.stamp is not None and seen.stamp:
+            self._postponed.add(seen.path)
         # The hub is writing or removing it, or it has changed again. Either way another event follows.
         if in_flight or self._files.stamp(seen.path) != seen.stamp:
             return

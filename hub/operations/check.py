@@ -134,5 +134,15 @@ class Check:
             return
         cursor, indexed = held
         waiting = set(db.scalars(select(changes.c.note_id).where(changes.c.seq > cursor)))
-        yield from (Finding("index", note_id, "missing", _REBUILD) for note_id in live - indexed - waiting)
+        for note_id in live - indexed - waiting:
+            if not self._has_lost_its_pages(db, note_id):
+                yield Finding("index", note_id, "missing", _REBUILD)
         yield from (Finding("index", note_id, "orphaned", _REBUILD) for note_id in indexed - live - waiting)
+
+    def _has_lost_its_pages(self, db: Connection, note_id: str) -> bool:
+        """That is a fault of the note, and leaves nothing to index."""
+        path = db.scalar(select(notes.c.path).where(notes.c.id == note_id, notes.c.artifact_id.is_not(None)))
+        try:
+            return path is not None and not derived.pages_of(self._files.read(path).body)
+        except InvalidNote:
+            return True

@@ -50,7 +50,7 @@ async def cut_every(idle_hub):
 
 
 def test_the_public_names():
-    assert sheaf.__all__ == ["Client", "ErrorCode", "SheafError", "__version__", "models"]
+    assert sheaf.__all__ == ["Client", "ErrorCode", "SheafError", "__version__", "models", "verify_event"]
     assert all(hasattr(sheaf.models, name) for name in sheaf.models.__all__)
 
 

@@ -8,6 +8,8 @@ from fixtures import digital_pdf, locked_pdf, mixed_pdf
 from fixtures.scans import encode, scan
 from hub.memory.search.question import understand
 from hub.memory.search.snippets import spellings
+from tests.support.hubs import eventually
+from tests.support.processes import is_alive
 from tests.support.scripts import reached, script
 
 SENTENCE = "The keeper trimmed both lanterns before the storm."
@@ -88,3 +90,16 @@ def test_a_run_without_spaces_is_marked_whole():
         "Lan-terns",
         "灯塔看守",
     ]
+
+
+async def test_a_hub_that_stops_finishes_the_page_and_leaves_no_process(start_hub, tmp_path):
+    hub = await start_hub(scripted=True)
+    asking = asyncio.create_task(
+        picture(hub.alpha, await hub.alpha.upload(script(f"wait {tmp_path}/slow"), derive=False))
+    )
+    process = await reached(tmp_path / "slow")
+    stopping = asyncio.create_task(hub.stop())
+    await eventually(lambda: asyncio.to_thread(lambda: not (hub.state / "hub.url").exists()))
+    (tmp_path / "slow").touch()
+    await stopping
+    assert ((await asking).status, is_alive(process)) == (409, False)

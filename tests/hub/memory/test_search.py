@@ -32,7 +32,7 @@ TEXTS = [
 @pytest.fixture(scope="module")
 def find(tmp_path_factory):
     index = keyword.KeywordIndex(tmp_path_factory.mktemp("index"))
-    index.open("catalog", 0)
+    index.open("catalog", lambda: 0)
     index.replace([], [Document(Pointer("note", page), "", text, ["all"]) for page, text in enumerate(TEXTS)])
     yield lambda q: [
         found.page for batch in index.search(understand(q), Narrowing(["all"], []), 2) for found, _ in batch

@@ -1,6 +1,6 @@
-import pytest
-
 """The timeline and the graph."""
+
+import pytest
 
 from hub.memory import graph
 

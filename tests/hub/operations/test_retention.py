@@ -5,7 +5,7 @@ import os
 import pytest
 
 from hub.operations.retention import SCHEDULE
-from ingest.blobs import Blobs
+from ingest.blobs import DiskBlobs
 from sheaf.models import GcRequest
 from tests.support.hubs import eventually, files_holding, findings, sha256
 from tests.support.processes import sheaf
@@ -83,9 +83,9 @@ async def test_a_blob_is_not_taken_from_an_upload_that_is_landing(idle_hub, monk
         idle_hub.parts.collector.collect(SCHEDULE, GcRequest(older_than_days=0))
 
     await trashed(idle_hub.alpha, (await idle_hub.alpha.upload("The same bytes."))["artifactId"])
-    adopt = Blobs.adopt
+    adopt = DiskBlobs.adopt
     monkeypatch.setattr(idle_hub.parts.uploads, "sweep", lambda: None)
-    monkeypatch.setattr(Blobs, "adopt", adopt_and_collect)
+    monkeypatch.setattr(DiskBlobs, "adopt", adopt_and_collect)
     await idle_hub.beta.upload("The same bytes.")
     assert (findings(idle_hub.state), (await idle_hub.alpha.get("/v1/trash"))["items"]) == ([], [])
 
