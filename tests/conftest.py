@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import AsyncExitStack, closing
 
@@ -30,6 +31,11 @@ def _no_skips_in_ci(report):
     return report
 
 
+def pytest_collection_finish():
+    # Or each full collection of garbage would walk every library that any test imports.
+    gc.freeze()
+
+
 def pytest_generate_tests(metafunc):
     if marker := metafunc.definition.get_closest_marker("stores"):
         metafunc.parametrize("stores", marker.args, indirect=True)
@@ -41,6 +47,12 @@ def _own_environment(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith(("SHEAF_", "AWS_", "PG", "CELERY_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SHEAF_STATE", str(tmp_path / "state"))
+
+
+@pytest.fixture(autouse=True)
+def _light_ballast(monkeypatch):
+    """Hundreds of hubs would each write and sync the full one."""
+    monkeypatch.setattr("ingest.space._BALLAST_BYTES", 1 << 16)
 
 
 @pytest.fixture(autouse=True)

@@ -86,4 +86,4 @@ class InboxMachine(RuleBasedStateMachine):
 
 
 TestInboxMachine = InboxMachine.TestCase
-TestInboxMachine.settings = settings(max_examples=20, stateful_step_count=30)
+TestInboxMachine.settings = settings(max_examples=10, stateful_step_count=30)

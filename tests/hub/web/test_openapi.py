@@ -46,6 +46,16 @@ async def test_schemathesis_finds_no_failure_and_no_reply_that_differs_from_the_
     ]
     (tmp_path / "hooks.py").write_text(HOOKS)
     monkeypatch.setenv("SCHEMATHESIS_HOOKS", "hooks")
-    command += ["--seed", "1", "--generation-database", "none", "--suppress-health-check", "all", "--no-color"]
+    command += [
+        "--request-timeout",
+        "100",
+        "--seed",
+        "1",
+        "--generation-database",
+        "none",
+        "--suppress-health-check",
+        "all",
+        "--no-color",
+    ]
     result = await asyncio.to_thread(subprocess.run, command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
