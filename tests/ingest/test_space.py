@@ -13,6 +13,11 @@ BEGIN, MB = "/v1/artifacts/chunks", 1_000_000
 
 
 @pytest.fixture
+def _light_ballast():
+    """These tests get the real ballast."""
+
+
+@pytest.fixture
 def leave_free(monkeypatch):
     """Makes the disk seem to have so much above its headroom."""
     usage = namedtuple("usage", "total free")
