@@ -35,7 +35,8 @@ def fleet(bench, workers, scripted=False, **settings):
         broker = stack.enter_context(closing(Redis())).start()
         hub = stack.enter_context(running(folder, 0, SHEAF_BROKER_URL=broker.url, **settings))
         for number in range(workers):
-            stack.callback(WorkerProcess(folder / f"worker-{number}", broker.url, scripted).stop)
+            worker = WorkerProcess(folder / f"worker-{number}", broker.url, scripted, SHEAF_SECOND_OPINION="false")
+            stack.callback(worker.stop)
         owner = hub.caller("agent.owner")
         until(lambda: time.sleep(0.2) or owner.get("/v1/capabilities")["workers"] == workers)
         yield hub, owner

@@ -14,6 +14,7 @@ from workers.ocr.engines import Engine, Layout, engine_for
 from workers.ocr.gleaning import glean, skips_a_line
 from workers.ocr.ink import find_skew, is_blank
 from workers.ocr.layout import untangle_columns
+from workers.ocr.narrowing import read_narrowed
 from workers.ocr.transcript import Line, Transcript
 from workers.ocr.views import View, cleaned
 
@@ -70,7 +71,7 @@ def recognise(picture: Image.Image, setup: OcrSetup, most_pixels: int) -> Recogn
         return Recognition(Transcript())
     engine = engine_for(setup)
     view = View.of(picture, most_pixels)
-    best = _Attempt(view, engine.read(view.picture, Layout.AUTOMATIC))
+    best = _Attempt(view, read_narrowed(view, engine, setup.languages))
     if (not best.good or best.on_its_side or best.crooked) and (angle := _angle(best, picture, engine, most_pixels)):
         view = View.of(picture, most_pixels, angle)
         best = best.or_better(_Attempt(view, engine.read(view.picture, Layout.AUTOMATIC)), margin=0.95)

@@ -118,7 +118,9 @@ def running(folder, workers=CORES, **settings):
     folder.mkdir(parents=True, exist_ok=True)
     hub = Hub(folder / "state")
     try:
-        hub.start("--workers", str(workers), "--rate-limit", "off", env=os.environ | settings)
+        # As installed without extras. The tests' environment has `accurate`.
+        environment = os.environ | {"SHEAF_SECOND_OPINION": "false"} | settings
+        hub.start("--workers", str(workers), "--rate-limit", "off", env=environment)
         anyone = Caller(hub.url)
         until(lambda: time.sleep(0.2) or anyone.exchange("GET", "/readyz")[0].status == 200, 3600)
         yield hub

@@ -10,6 +10,8 @@ from fixtures.scans import dot_matrix, scan, worn
 from tests.workers.readers.support import PARAGRAPH, flat, ocr_setup
 from workers.ocr import second_opinion
 from workers.ocr.engines import Engine
+from workers.ocr.ink import find_print
+from workers.ocr.narrowing import narrowing_for
 from workers.ocr.recognition import recognise
 
 RECEIPT = "HARBOUR KIOSK 0419\nCOFFEE 2 X 3.80 7.60\nSANDWICH 1 X 6.45 6.45\nTOTAL 14.05\nCASH 20.00\nCHANGE 5.95"
@@ -36,6 +38,25 @@ def unloaded():
     second_opinion._reader.cache_clear()
     yield
     second_opinion._reader.cache_clear()
+
+
+@pytest.mark.parametrize(("language", "narrowed"), [("eng", True), ("fra", False)])
+def test_a_long_page_of_wide_english_print_is_read_narrowed(monkeypatch, language, narrowed):
+    widths, real = [], Engine.read
+    monkeypatch.setattr(Engine, "read", lambda self, it, layout: widths.append(it.width) or real(self, it, layout))
+    text = " ".join(f"Lamp {7**number} of the harbour was lit for {number}.25 hours." for number in [*range(1, 12)] * 2)
+    picture = scan(text, size=(800, 1100), height=22, font="DejaVuSansMono")
+    found = recognise(picture, ocr_setup(language), 40_000_000)
+    assert (widths[0] < picture.width) == narrowed
+    assert recall(found, text) == 1 or language != "eng"
+    right = max(word.box.right for word in found.transcript.words)
+    assert right == pytest.approx(ImageOps.invert(picture).getbbox()[2], abs=4)
+
+
+def test_print_that_is_narrow_already_is_left_as_it_is():
+    picture = scan(f"{flat(PARAGRAPH)} " * 8, height=22, font="DejaVuSansMono")
+    condensed = picture.resize((picture.width * 2 // 3, picture.height), Image.Resampling.LANCZOS)
+    assert narrowing_for(find_print(picture)) < narrowing_for(find_print(condensed)) == 1
 
 
 def test_a_good_page_is_read_once(readings, unloaded):

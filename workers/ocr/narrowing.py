@@ -1,0 +1,34 @@
+"""Tesseract scales each line to one height and then pays for its width, so a page of wide print is read narrowed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from PIL import Image
+
+from workers.ocr.engines import Engine, Layout
+from workers.ocr.ink import Print
+from workers.ocr.transcript import Transcript
+from workers.ocr.views import View
+
+# Letters in a stretch as long as the line is high, as in Times or Helvetica. No print is made denser than that.
+_USUAL_DENSITY = 1.15
+# At 0.82 a book loses one word in a thousand, and at 0.72 four.
+_NARROWEST = 0.85
+# A shorter page has little time to save.
+_MANY_LETTERS = 700
+
+
+def read_narrowed(view: View, engine: Engine, languages: Sequence[str]) -> Transcript:
+    """The boxes are in the pixels of the view. Only English is known to read as well this way."""
+    width = round(view.picture.width * (narrowing_for(view.found) if tuple(languages) == ("eng",) else 1))
+    share = width / view.picture.width
+    found = engine.read(view.picture.resize((width, view.picture.height), Image.Resampling.BICUBIC), Layout.AUTOMATIC)
+    return found.moved(lambda box: box._replace(left=box.left / share, right=box.right / share))
+
+
+def narrowing_for(found: Print) -> float:
+    if found.sideways or found.letters < _MANY_LETTERS or found.line_height is None:
+        return 1
+    density = found.letters * found.line_height / sum(piece.width for piece in found.pieces)
+    return min(max(density / _USUAL_DENSITY, _NARROWEST), 1)
