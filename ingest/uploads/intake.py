@@ -1,21 +1,18 @@
 """Streaming bytes into staging, a few MiB at a time."""
 
-import asyncio
-import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import closing
 
 from ingest.access import Principal
 from ingest.catalog import new_id
 from ingest.threads import offload
+from ingest.uploads.hashers import Hashers
 from ingest.uploads.landing import Landing
 from ingest.uploads.ledger import Uploads
 from ingest.uploads.staging import Sink, Staging
 from ingest.uploads.turns import Turns
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import ArtifactFields, ChunkReceipt, Scope
-
-log = logging.getLogger(__name__)
 
 BUFFER_BYTES = 2 << 20
 
@@ -53,7 +50,7 @@ class Intake:
         self._uploads = uploads
         self._staging = staging
         self._turns = Turns()
-        self._hashers: dict[str, asyncio.Task[None]] = {}
+        self._hashers = Hashers(uploads.hash_ahead)
 
     async def chunk(
         self,
@@ -98,7 +95,8 @@ class Intake:
                     # The upload was canceled or expired meanwhile, and asking again says which.
                     await offload(self._uploads.slot, principal, upload_id, index)
                     raise
-        self.hash_ahead(upload_id)
+        if self._staging.in_place:
+            await self._hashers.keep_pace(upload_id)
         return ChunkReceipt(upload_id=upload_id, index=index, sha256=sink.hexdigest(), duplicate=duplicate)
 
     async def whole(
@@ -134,21 +132,8 @@ class Intake:
                 raise
 
     def hash_ahead(self, upload_id: str) -> None:
-        if self._staging.in_place and upload_id not in self._hashers:
-            self._hashers[upload_id] = asyncio.create_task(self._hash_ahead(upload_id))
+        if self._staging.in_place:
+            self._hashers.start(upload_id)
 
     async def close(self) -> None:
-        hashers = list(self._hashers.values())
-        for hasher in hashers:
-            hasher.cancel()
-        await asyncio.gather(*hashers, return_exceptions=True)
-
-    async def _hash_ahead(self, upload_id: str) -> None:
-        """Only a head start: the commit hashes whatever this has not."""
-        try:
-            while await offload(self._uploads.hash_ahead, upload_id):
-                pass
-        except OSError as error:
-            log.debug("Hashing ahead in %s stopped: %s", upload_id, error.strerror)
-        finally:
-            del self._hashers[upload_id]
+        await self._hashers.close()
