@@ -1,6 +1,7 @@
 """The `sheaf` command. Commands that need no hub of their own are thin layers on `sheaf.Client`."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -46,10 +47,24 @@ def make_app(command: str | None = None) -> typer.Typer:
     return app
 
 
+def _import_aiohttp_for_plain_http() -> None:
+    """On import it loads the system's certificates, which takes a fifth of a short command's time."""
+    before, os.environ["SSL_CERT_FILE"] = os.environ.get("SSL_CERT_FILE"), os.devnull
+    import_module("aiohttp")
+    if before is None:
+        del os.environ["SSL_CERT_FILE"]
+    else:
+        os.environ["SSL_CERT_FILE"] = before
+
+
 def main() -> None:
+    command = next(iter(sys.argv[1:]), None)
     # What is imported stays. The collector would walk it again and again, now and at the exit, and find no garbage.
     gc.disable()
-    app = make_app(next(iter(sys.argv[1:]), None))
+    # These commands call nothing but the hub, and a local one has no TLS.
+    if any(command in commands for commands in _MODULES.values()) and "https:" not in os.environ.get("SHEAF_URL", ""):
+        _import_aiohttp_for_plain_http()
+    app = make_app(command)
     gc.freeze()
     gc.enable()
     app(prog_name="sheaf")

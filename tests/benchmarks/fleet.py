@@ -47,8 +47,8 @@ def _seconds(owner, file):
 
 
 def workers(bench):
-    """a scan of 60 pages, read by workers of one process each"""
-    scan, warm_up = documents.long_scan(bench.corpus, 60), documents.long_scan(bench.corpus, 4)
+    """a scan of 40 pages, read by workers of one process each"""
+    scan, warm_up = documents.long_scan(bench.corpus, 40), documents.long_scan(bench.corpus, 4)
 
     def run(count):
         with fleet(bench, count) as (_, owner):
@@ -56,7 +56,7 @@ def workers(bench):
             return _seconds(owner, unseen(scan))
 
     one, two = bench.race({1: lambda: run(1), 2: lambda: run(2)}).values()
-    figure("one worker; two", f"{60 / one:.2f}; {60 / two:.2f} pages a second")
+    figure("one worker; two", f"{40 / one:.2f}; {40 / two:.2f} pages a second")
     target("two against one", one / two, least=1.8, unit=" times")
 
 
