@@ -143,8 +143,9 @@ class Hub:
         )
         queue = Queue(catalog, self.jobs, self.workforce, presence, bounds, clock)
         self.leases = Leases(catalog, queue, clock)
+        spare, publish = Sandbox(state.scratch / "spare", bounds, private, worker_module), self.publisher.publish
         self.scheduler = Scheduler(
-            queue, self.leases, self.jobs, self.pool, blobs, bounds, self.publisher.publish, self.meters.unit_ended
+            queue, self.leases, self.jobs, self.pool, spare, blobs, bounds, publish, self.meters.unit_ended
         )
         self._dispatcher = servers.dispatcher(settings, queue, self.leases, self.jobs, self.workforce, clock)
 

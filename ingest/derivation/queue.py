@@ -77,10 +77,11 @@ class Queue:
         pool = self._workforce.pool
         return not pool.has_ocr or any(pool.ocr_obstacle(languages.split("+")) for languages in wanted)
 
-    def claim(self) -> Claim | None:
+    def claim(self, ocr: bool = True) -> Claim | None:
         """For this hub's own pool."""
+        languages = self._workforce.pool.languages if ocr else ()
         with self._catalog.write() as db:
-            return self.take(db, self._presence.id, self._workforce.pool.languages, secrets.token_hex(8))
+            return self.take(db, self._presence.id, languages, secrets.token_hex(8))
 
     def take(
         self, db: Connection, holder: str, languages: Collection[str], attempt: str, until: datetime | None = None

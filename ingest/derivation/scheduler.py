@@ -9,7 +9,7 @@ from ingest.derivation.claims import Claim
 from ingest.derivation.jobs import Jobs
 from ingest.derivation.leases import Leases
 from ingest.derivation.queue import Queue
-from ingest.threads import offload, persist
+from ingest.threads import offload, persist, wait_at_most
 from sheaf.errors import ErrorCode, SheafError
 from workers.document import Bounds, Fault
 from workers.orders import refused
@@ -30,6 +30,7 @@ class Scheduler:
         leases: Leases,
         jobs: Jobs,
         pool: Pool,
+        spare: Sandbox,
         blobs: Blobs,
         bounds: Bounds,
         publish: Callable[[str], None],
@@ -40,6 +41,8 @@ class Scheduler:
         self._leases = leases
         self._jobs = jobs
         self._pool = pool
+        self._spare = spare
+        self._at_ocr = 0
         self._blobs = blobs
         self._bounds = bounds
         self._publish = publish
@@ -57,6 +60,8 @@ class Scheduler:
         async with asyncio.TaskGroup() as tasks:
             for sandbox in self._pool.sandboxes:
                 tasks.create_task(self._work(sandbox, tasks))
+            if self._pool.sandboxes:
+                tasks.create_task(self._stand_in())
             tasks.create_task(persist("look after the queue", self._look_around))
             while True:
                 tasks.create_task(self._conclude(await self._read_jobs.get()))
@@ -86,17 +91,38 @@ class Scheduler:
         finally:
             await sandbox.stop()
 
+    async def _stand_in(self) -> None:
+        """While the whole pool is at OCR, which takes seconds a page, the spare sandbox reads text layers."""
+        try:
+            while True:
+                with self._jobs.queued.listen() as queued:
+                    if self._at_ocr == len(self._pool.sandboxes) and (claim := await self._claim(ocr=False)):
+                        await self._attempt(self._spare, claim)
+                        continue
+                    await wait_at_most(queued, _IDLE_SECONDS)
+                    if not queued.is_set():
+                        await self._spare.stop()
+        finally:
+            await self._spare.stop()
+
+    async def _claim(self, ocr: bool) -> Claim | None:
+        if claim := await persist("claim a unit", lambda: offload(self._queue.claim, ocr)):
+            self._in_hand.add(claim.attempt)
+        return claim
+
     async def _next_claim(self) -> Claim:
         async with self._claiming:
             while True:
                 with self._jobs.queued.listen() as queued:
-                    if claim := await persist("claim a unit", lambda: offload(self._queue.claim)):
-                        self._in_hand.add(claim.attempt)
+                    if claim := await self._claim(ocr=True):
                         return claim
                     await queued.wait()
 
     async def _attempt(self, sandbox: Sandbox, claim: Claim) -> None:
-        if outcome := await persist("hand a unit to a worker", lambda: self._until_job_ends(sandbox, claim)):
+        self._at_ocr += claim.ocr
+        outcome = await persist("hand a unit to a worker", lambda: self._until_job_ends(sandbox, claim))
+        self._at_ocr -= claim.ocr
+        if outcome:
             await persist("keep a unit's pages", lambda: self.accept(claim, outcome))
         self._in_hand.discard(claim.attempt)
 

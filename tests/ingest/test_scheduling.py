@@ -136,6 +136,16 @@ async def test_principals_take_turns_however_much_each_has_queued(hub, tmp_path)
     assert (tmp_path / "order").read_text().split().index("beta") <= 1
 
 
+async def test_a_text_layer_is_read_while_every_worker_is_at_ocr(hub, tmp_path):
+    scan = await hub.alpha.upload(script(f"scan wait {tmp_path}/go", f"scan log {tmp_path}/second"))
+    await reached(tmp_path / "go")
+    assert await hub.alpha.texts(await hub.alpha.ingest(script("say meanwhile"))) == ["meanwhile"]
+    # The spare process does no OCR.
+    assert not (tmp_path / "second").exists()
+    (tmp_path / "go").touch()
+    assert (await hub.alpha.finish(scan["derivation"]))["status"] == "completed"
+
+
 @pytest.mark.stores("embedded", "postgres+s3")
 async def test_the_old_text_is_served_until_the_new_is_whole(hub, tmp_path):
     (tmp_path / "go").touch()
