@@ -13,7 +13,7 @@ from workers.ocr.views import View
 
 # Letters in a stretch as long as the line is high, as in Times or Helvetica. No print is made denser than that.
 _USUAL_DENSITY = 1.15
-# At 0.82 a book loses one word in a thousand, and at 0.72 four.
+# At 0.72, a book loses four words in a thousand.
 _NARROWEST = 0.85
 # A shorter page has little time to save.
 _MANY_LETTERS = 700
