@@ -1,23 +1,25 @@
 """Who is asking, and what they may read. Access is data, in the table `grants`, and `may_read` is its one rule."""
 
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, false, func, select, true
+from sqlalchemy import ColumnElement, exists, false, literal, or_, select, true, union_all
 
-from ingest.tables import artifacts, grants
+from ingest.tables import artifacts, collections, grants, group_members
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Scope
 
 PRIVATE, SHARED = "private", "shared"
-# The grantee of what is shared.
-EVERYONE = "*"
-# The target whose grants count for an artifact: the outermost one that holds it, or else itself.
-_OUTERMOST = func.coalesce(artifacts.c.root_id, artifacts.c.id)
+# The grantee of what is shared, and how that of a group begins.
+EVERYONE, GROUP = "*", "group:"
+
+_HOLDER = collections.alias("holder")
+# A condition on `artifacts`: neither it nor its collection is in the trash.
+IS_LIVE = artifacts.c.trashed_at.is_(None) & ~(
+    exists().where(_HOLDER.c.id == artifacts.c.collection_id, _HOLDER.c.trashed_at.is_not(None)).correlate(artifacts)
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Principal:
 
     @property
     def grantees(self) -> list[str]:
-        """The names under which something can be granted to this principal."""
+        """The names under which something can be granted to this principal, besides those of its groups."""
         return [self.subject, EVERYONE]
 
 
@@ -50,99 +52,82 @@ class Target(StrEnum):
     """What a grant is on."""
 
     ARTIFACT = "artifact"
+    COLLECTION = "collection"
     NOTE = "note"
 
 
-@dataclass(frozen=True)
-class Acl:
-    """The grants on one thing, as the API spells them."""
+class Role(StrEnum):
+    """Every role may read."""
 
-    visibility: str = PRIVATE
-    readers: frozenset[str] = frozenset()
-
-    @classmethod
-    def of(cls, visibility: str, readers: Iterable[str] = ()) -> Self:
-        return cls(visibility, frozenset(readers))
-
-    @property
-    def addressee(self) -> str | None:
-        """The grantee that the visibility names."""
-        return {PRIVATE: None, SHARED: EVERYONE}.get(self.visibility, self.visibility.removeprefix(direct("")))
-
-    @property
-    def grantees(self) -> set[str]:
-        return {*self.readers, *filter(None, [self.addressee])}
-
-    def covers(self, grantees: Iterable[str]) -> bool:
-        """Whether all of these are granted to already."""
-        return EVERYONE in self.grantees or self.grantees.issuperset(grantees)
+    # The API shows it as the visibility, and not among the readers.
+    VISIBILITY = "visibility"
+    READER = "reader"
+    WRITER = "writer"
 
 
-def grant(db: Connection, kind: Target, target: str, acl: Acl, created_at: datetime) -> None:
-    """`created_at` is the target's own time, by which its readers list it."""
-    named = [(name, False) for name in acl.readers] + ([(acl.addressee, True)] if acl.addressee else [])
-    if named:
-        shared = {"kind": kind, "target": target, "created_at": created_at}
-        db.execute(grants.insert(), [{**shared, "grantee": name, "by_visibility": by} for name, by in named])
+def granted_to(principal: Principal) -> ColumnElement[bool]:
+    """A condition on `grants` that starts from the principal, for finding what they may read besides their own."""
+    joined = select(group_members.c.grantee).where(group_members.c.subject == principal.subject)
+    return grants.c.grantee.in_(union_all(joined, *(select(literal(name)) for name in principal.grantees)))
 
 
-def revoke_all(db: Connection, target: str) -> None:
-    db.execute(grants.delete().where(grants.c.target == target))
-
-
-_GRANTS_ON = select(*grants.c["target", "grantee", "by_visibility"]).where(
-    grants.c.target.in_(bindparam("targets", expanding=True))
-)
-
-
-def acls_of(db: Connection, targets: Iterable[str]) -> dict[str, Acl]:
-    """Who may read each of these, besides its owner and admins."""
-    found = dict.fromkeys(targets, Acl())
-    for target, grantee, by_visibility in db.execute(_GRANTS_ON, {"targets": list(found)}) if found else ():
-        acl = found[target]
-        if by_visibility:
-            found[target] = Acl(SHARED if grantee == EVERYONE else direct(grantee), acl.readers)
-        else:
-            found[target] = Acl(acl.visibility, acl.readers | {grantee})
-    return found
-
-
-_OUTERMOST_OF = select(artifacts.c.id, _OUTERMOST).where(artifacts.c.id.in_(bindparam("ids", expanding=True)))
-
-
-def artifact_acls(db: Connection, artifact_ids: Collection[str]) -> dict[str, Acl]:
-    """Like `acls_of`, for artifacts that may lie inside others."""
-    targets = dict(db.execute(_OUTERMOST_OF, {"ids": list(artifact_ids)}).all()) if artifact_ids else {}
-    acls = acls_of(db, targets.values())
-    return {artifact_id: acls.get(targets.get(artifact_id, ""), Acl()) for artifact_id in artifact_ids}
-
-
-def granted_to(kind: Target, *grantees: str) -> ColumnElement[bool]:
-    """A condition on `grants`, for finding what these may read besides their own."""
-    return grants.c.grantee.in_(grantees) & (grants.c.kind == kind)
+def _is_granted(principal: Principal, target: ColumnElement[Any], *how: ColumnElement[bool]) -> ColumnElement[bool]:
+    """It starts from the target's few grants, and so costs the same for a member of any number of groups."""
+    is_member = exists().where(
+        group_members.c.grantee == grants.c.grantee, group_members.c.subject == principal.subject
+    )
+    is_named = grants.c.grantee.in_(principal.grantees) | is_member.correlate(grants)
+    return exists().where(grants.c.target == target, is_named, *how).correlate_except(grants)
 
 
 def may_read(
-    principal: Principal, target: ColumnElement[Any], owner: ColumnElement[Any], is_admin: bool
+    principal: Principal, owner: ColumnElement[Any], *targets: ColumnElement[Any], is_admin: bool
 ) -> ColumnElement[bool]:
-    """The rule: a thing is read by its owner, by those to whom it is granted, and by an admin."""
-    is_granted = exists().where(grants.c.target == target, grants.c.grantee.in_(principal.grantees))
-    return true() if is_admin else (owner == principal.subject) | is_granted.correlate_except(grants)
+    """The rule: a thing is read by its owner, by those to whom it or what holds it is granted, and by an admin."""
+    return true() if is_admin else or_(owner == principal.subject, *(_is_granted(principal, it) for it in targets))
 
 
-# The question is kept, since it takes longer to build than to ask. Its answer never is.
+# The questions are kept, since they take longer to build than to ask. Their answers never are.
 @lru_cache(maxsize=1024)
 def may_read_artifact(principal: Principal) -> ColumnElement[bool]:
     """A condition on `artifacts`. Everything that shows any part of an artifact, or of its text, is filtered by it."""
     if not principal.has(Scope.ARTIFACT_READ):
         return false()
-    allowed = may_read(principal, _OUTERMOST, artifacts.c.owner, principal.has(Scope.ARTIFACT_ADMIN))
-    return artifacts.c.trashed_at.is_(None) & allowed
+    targets = artifacts.c["collection_id", "family_id"]
+    return IS_LIVE & may_read(principal, artifacts.c.owner, *targets, is_admin=principal.has(Scope.ARTIFACT_ADMIN))
 
 
-def may_manage_artifact(principal: Principal) -> ColumnElement[bool]:
-    """Whether they may share, trash, restore and erase it."""
-    return true() if principal.has(Scope.ARTIFACT_ADMIN) else artifacts.c.owner == principal.subject
+@lru_cache(maxsize=1024)
+def may_read_collection(principal: Principal) -> ColumnElement[bool]:
+    """A condition on `collections`. To read one of its artifacts is not enough."""
+    if not principal.has(Scope.ARTIFACT_READ):
+        return false()
+    allowed = may_read(principal, collections.c.owner, collections.c.id, is_admin=principal.has(Scope.ARTIFACT_ADMIN))
+    return collections.c.trashed_at.is_(None) & allowed
+
+
+def may_manage(principal: Principal, owner: ColumnElement[Any]) -> ColumnElement[bool]:
+    """Whether they may share and erase an artifact or a collection of this owner."""
+    return true() if principal.has(Scope.ARTIFACT_ADMIN) else owner == principal.subject
+
+
+def may_write(principal: Principal, owner: ColumnElement[Any], collection: ColumnElement[Any]) -> ColumnElement[bool]:
+    """Whether they may add, change and trash artifacts of this owner in this collection, which may be none."""
+    return may_manage(principal, owner) | _is_granted(principal, collection, grants.c.role == Role.WRITER)
+
+
+@lru_cache(maxsize=1024)
+def may_change_artifact(principal: Principal) -> ColumnElement[bool]:
+    return IS_LIVE & may_write(principal, artifacts.c.owner, artifacts.c.collection_id)
+
+
+@lru_cache(maxsize=1024)
+def may_restore_artifact(principal: Principal) -> ColumnElement[bool]:
+    """A condition on `artifacts`: they may know of it in the trash. A writer may if they put it there themselves."""
+    writes = _is_granted(principal, artifacts.c.collection_id, grants.c.role == Role.WRITER)
+    is_open = exists().where(_HOLDER.c.id == artifacts.c.collection_id, _HOLDER.c.trashed_at.is_(None))
+    as_writer = (artifacts.c.trashed_by == principal.subject) & writes & is_open.correlate(artifacts)
+    return may_manage(principal, artifacts.c.owner) | as_writer
 
 
 def not_found(noun: str) -> SheafError:

@@ -1,34 +1,46 @@
-"""Manifests: making them, showing them, and changing who may read them."""
+"""Manifests: making them and showing them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from datetime import timedelta
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
-from ingest.access import Acl, Principal, Target, acls_of, grant, may_read_artifact, not_found, revoke_all
+from ingest import attributes
+from ingest.access import Principal, Target, may_read_artifact, not_found
+from ingest.acls import Acl, acls_of, grant
 from ingest.blobs import Blobs, Stored, blob_damaged, note_condition
 from ingest.catalog import Catalog, announce, audit, fetch_all, new_id
 from ingest.catalog.paging import newest_first
 from ingest.clock import Clock
-from ingest.inner import inside
+from ingest.families import IS_CURRENT, IS_OUTERMOST, family_of, supersede
+from ingest.filters import has_status, matching, name_matches
 from ingest.jobs.outdated import is_outdated
 from ingest.jobs.record import load_jobs
 from ingest.jobs.service import Jobs
-from ingest.lookup import find_artifact, managed_outermost, readable_artifact
+from ingest.lookup import find_artifact, readable_artifact
 from ingest.media import Media
 from ingest.records import ArtifactRecord
 from ingest.tables import artifacts
-from sheaf.models import ArtifactFields, ArtifactList, DeriveOptions, Manifest, PolicyRequest, Scope
+from ingest.uploads.record import UploadRecord
+from sheaf.models import ArtifactFields, ArtifactList, DeriveOptions, Manifest, Scope
+from sheaf.models._base import Paging
 from sheaf.models.artifacts import ArtifactQuery
 from workers.formats import no_reader_for
 
 _ARTIFACT = select(artifacts).where(artifacts.c.id == bindparam("id"))
 
 
-def acl_text(visibility: str, named: Iterable[str]) -> str:
-    """Equal ACLs give equal text. The catalog stores it, so a change here needs a migration."""
-    return " ".join([visibility, *sorted(set(named))])
+def _next_version(before: ArtifactRecord, new: ArtifactRecord, given: ArtifactFields) -> ArtifactRecord:
+    return replace(
+        new,
+        family_id=before.family_id,
+        version=before.version + 1,
+        # Versions are listed by time, and the clocks of two hubs may differ.
+        created_at=max(new.created_at, before.created_at + timedelta(microseconds=1)),
+        metadata=before.metadata if given.metadata is None else new.metadata,
+        tags=before.tags if given.tags is None else new.tags,
+    )
 
 
 class Artifacts:
@@ -45,10 +57,25 @@ class Artifacts:
 
     def list_readable(self, principal: Principal, query: ArtifactQuery) -> ArtifactList:
         principal.require(Scope.ARTIFACT_READ)
+        wanted = [artifacts.c.parent_id == query.parent_id, *matching(query)]
+        wanted += [artifacts.c.filename == query.filename] if query.filename else []
+        wanted += [has_status(query.status)] if query.status else []
         with self._catalog.read() as db:
-            wanted = select(artifacts).where(artifacts.c.parent_id == query.parent_id, may_read_artifact(principal))
-            found = newest_first(db, ArtifactRecord, wanted, query)
-            return ArtifactList(artifacts=self._manifests(db, found.rows), next_cursor=found.next_cursor)
+            if not query.parent_id:
+                wanted += [] if query.include_superseded else [IS_CURRENT]
+                wanted += [] if (few := name_matches(db, query)) is None else [artifacts.c.id.in_(few)]
+            return self._list(db, query, *wanted, may_read_artifact(principal))
+
+    def versions(self, principal: Principal, artifact_id: str, paging: Paging) -> ArtifactList:
+        principal.require(Scope.ARTIFACT_READ)
+        with self._catalog.read() as db:
+            artifact = readable_artifact(db, principal, artifact_id)
+            wanted = artifacts.c.id == artifact.id if artifact.root_id else family_of(artifact) & IS_OUTERMOST
+            return self._list(db, paging, wanted, may_read_artifact(principal))
+
+    def _list(self, db: Connection, paging: Paging, *wanted: ColumnElement[bool]) -> ArtifactList:
+        found = newest_first(db, ArtifactRecord, select(artifacts).where(*wanted), paging)
+        return ArtifactList(artifacts=self._manifests(db, found.rows), next_cursor=found.next_cursor)
 
     def content(self, principal: Principal, artifact_id: str) -> tuple[ArtifactRecord, Stored]:
         principal.require(Scope.ARTIFACT_READ)
@@ -73,60 +100,46 @@ class Artifacts:
         with self._catalog.write() as db:
             note_condition(db, digest, version)
 
-    def set_policy(self, principal: Principal, artifact_id: str, policy: PolicyRequest) -> Manifest:
-        principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_SHARE, Scope.ARTIFACT_ADMIN)
-        with self._catalog.write() as db:
-            artifact = managed_outermost(db, principal, artifact_id)
-            old, new = acls_of(db, [artifact.id])[artifact.id], Acl.of(policy.visibility, policy.readers)
-            # Taking access away needs no right to grant it.
-            if not old.covers(new.grantees - {artifact.owner}):
-                principal.require(Scope.ARTIFACT_SHARE)
-            if new != old:
-                revoke_all(db, artifact.id)
-                grant(db, Target.ARTIFACT, artifact.id, new, artifact.created_at)
-                self._update(db, artifact, policy_revision=artifact.policy_revision + 1)
-                audit.record(db, self._clock(), principal.subject, "artifact.policy", artifact.id, **dict(policy))
-                announce(db, "artifact.policy", artifact.id, policy_revision=artifact.policy_revision + 1)
-            return self.manifest(db, artifact.id)
-
-    def trash(self, principal: Principal, artifact_id: str) -> None:
-        principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
-        with self._catalog.write() as db:
-            self._set_trashed(db, managed_outermost(db, principal, artifact_id), self._clock())
-            audit.record(db, self._clock(), principal.subject, "artifact.trash", artifact_id)
-            announce(db, "artifact.trashed", artifact_id)
-
-    def restore(self, principal: Principal, artifact_id: str) -> Manifest:
-        principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
-        with self._catalog.write() as db:
-            self._set_trashed(db, managed_outermost(db, principal, artifact_id, trashed_too=True), None)
-            audit.record(db, self._clock(), principal.subject, "artifact.restore", artifact_id)
-            announce(db, "artifact.restored", artifact_id)
-            return self.manifest(db, artifact_id)
-
     # For uploads, inside their transactions. These check no access.
 
     def create(
-        self, db: Connection, owner: str, digest: str, size: int, media: Media, fields: ArtifactFields, verified: bool
+        self, db: Connection, upload: UploadRecord, media: Media, before: ArtifactRecord | None
     ) -> ArtifactRecord:
+        """`before` is the current version at its path, whose family the caller has locked."""
+        assert upload.sha256
+        fields, artifact_id = upload.artifact_fields, new_id("art")
+        acl = Acl.of(fields.visibility, fields.readers)
         artifact = ArtifactRecord(
-            id=new_id("art"),
-            owner=owner,
-            sha256=digest,
-            size=size,
+            id=artifact_id,
+            family_id=artifact_id,
+            owner=upload.payer,
+            created_by=upload.owner,
+            sha256=upload.sha256,
+            size=upload.size,
             filename=fields.filename,
             media_type=media.type,
             fallback_type=media.fallback,
-            verified=verified,
+            verified=upload.verified,
             policy_revision=1,
             created_at=self._clock(),
             derive_declined=fields.derive is False,
-            upload_acl=acl_text(fields.visibility, fields.readers),
+            upload_acl=acl.text,
+            collection_id=fields.collection_id,
+            path=fields.path,
+            metadata=fields.metadata or {},
+            tags=fields.tags or [],
         )
+        if before:
+            artifact = _next_version(before, artifact, fields)
+            supersede(db, before, artifact.id)
+            told: dict[str, object] = {"supersedes": before.id}
+        else:
+            grant(db, Target.ARTIFACT, artifact.id, acl, artifact.created_at)
+            told = {"visibility": fields.visibility, "readers": fields.readers}
         db.execute(artifacts.insert(), asdict(artifact))
-        grant(db, Target.ARTIFACT, artifact.id, Acl.of(fields.visibility, fields.readers), artifact.created_at)
-        acl = {"visibility": fields.visibility, "readers": fields.readers}
-        audit.record(db, artifact.created_at, owner, "artifact.create", artifact.id, **acl)
+        attributes.add(db, artifact.id, artifact.metadata, artifact.tags)
+        told |= {"collectionId": artifact.collection_id} if artifact.collection_id else {}
+        audit.record(db, artifact.created_at, upload.owner, "artifact.create", artifact.id, **told)
         announce(db, "artifact.created", artifact.id)
         return artifact
 
@@ -152,17 +165,13 @@ class Artifacts:
     def _update(self, db: Connection, artifact: ArtifactRecord, **values: object) -> None:
         db.execute(artifacts.update().where(artifacts.c.id == artifact.id).values(**values))
 
-    def _set_trashed(self, db: Connection, artifact: ArtifactRecord, moment: datetime | None) -> None:
-        self._update(db, artifact, trashed_at=moment)
-        db.execute(artifacts.update().where(inside(artifact)).values(trashed_at=moment))
-
     def _manifests(self, db: Connection, found: Sequence[ArtifactRecord]) -> list[Manifest]:
         jobs = load_jobs(db, {job_id for it in found for job_id in (it.job_id, it.served_job_id) if job_id})
-        acls = acls_of(db, (artifact.outermost_id for artifact in found))
+        acls = acls_of(db, (artifact.family_id for artifact in found))
         revisions = {artifact.id: artifact.policy_revision for artifact in found}
-        if roots := {artifact.root_id for artifact in found if artifact.root_id}:
-            of_roots = select(artifacts.c.id, artifacts.c.policy_revision).where(artifacts.c.id.in_(roots))
-            revisions |= dict(db.execute(of_roots).all())
+        if firsts := acls.keys() - revisions.keys():
+            of_firsts = select(artifacts.c.id, artifacts.c.policy_revision).where(artifacts.c.id.in_(firsts))
+            revisions |= dict(db.execute(of_firsts).all())
         return [
             Manifest(
                 artifact_id=artifact.id,
@@ -171,13 +180,19 @@ class Artifacts:
                 storage_uri=f"hub-cas://sha256/{artifact.sha256}",
                 filename=artifact.filename,
                 media_type=artifact.media_type,
-                created_by=artifact.owner,
+                owner=artifact.owner,
+                created_by=artifact.created_by,
                 created_at=artifact.created_at,
-                visibility=acls[artifact.outermost_id].visibility,
-                readers=sorted(acls[artifact.outermost_id].readers),
-                policy_revision=revisions[artifact.outermost_id],
+                visibility=acls[artifact.family_id].visibility,
+                readers=sorted(acls[artifact.family_id].readers),
+                policy_revision=revisions[artifact.family_id],
                 parent_id=artifact.parent_id,
                 path=artifact.path,
+                collection_id=artifact.collection_id,
+                version=artifact.version,
+                superseded_by=artifact.superseded_by,
+                metadata=artifact.metadata,
+                tags=artifact.tags,
                 verified=artifact.verified,
                 derivation=self._jobs.describe(db, jobs[artifact.job_id]) if artifact.job_id else None,
                 no_reader=None if artifact.reader else no_reader_for(artifact.media_type),

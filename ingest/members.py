@@ -18,7 +18,7 @@ from ingest.blob_removal import await_removal
 from ingest.blobs import Blobs, condemn_blob, lock_blob
 from ingest.catalog import Catalog, announce, audit, fetch_all, for_update, insert_into, new_id
 from ingest.clock import Clock
-from ingest.inner import lock_tree
+from ingest.families import lock_family
 from ingest.jobs.outcome import UnpackingRest
 from ingest.jobs.record import JobRecord, Lease, LeaseOver
 from ingest.jobs.service import Jobs
@@ -146,8 +146,8 @@ class Members:
         staged: dict[int, _Staged],
         rest: UnpackingRest | None,
     ) -> None:
-        lock_tree(db, _parent(db, lease))
-        # Only now is it certain whether the parent is in the trash.
+        lock_family(db, _parent(db, lease))
+        # Only now is it certain whether the parent is in the trash, or superseded.
         parent, earlier = _parent(db, lease), self._earlier(db, lease, staged.values())
         self._space.lock_quota(db, parent.owner)
         room, job = self._room_for_new(db, parent), held_job(db, lease)
@@ -212,7 +212,13 @@ class Members:
             verified=parent.verified,
             policy_revision=0,
             created_at=self._clock(),
+            created_by=parent.created_by,
             trashed_at=parent.trashed_at,
+            trashed_by=parent.trashed_by,
+            family_id=parent.family_id,
+            collection_id=parent.collection_id,
+            version=parent.version,
+            superseded_by=parent.superseded_by,
             parent_id=parent.id,
             root_id=parent.outermost_id,
             ancestors=" ".join(parent.lineage),

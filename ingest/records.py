@@ -1,6 +1,6 @@
-"""An artifact's row. `tables.py` explains its columns."""
+"""The rows of artifacts and collections. `tables.py` explains their columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from ingest.media import VERSION, Media
@@ -19,6 +19,8 @@ class ArtifactRecord:
     verified: bool
     policy_revision: int
     created_at: datetime
+    created_by: str
+    family_id: str
     trashed_at: datetime | None = None
     job_id: str | None = None
     served_job_id: str | None = None
@@ -30,6 +32,12 @@ class ArtifactRecord:
     ancestors: str = ""
     path: str | None = None
     unpacked_by: str | None = None
+    trashed_by: str | None = None
+    collection_id: str | None = None
+    version: int = 1
+    superseded_by: str | None = None
+    metadata: dict[str, bool | int | float | str] = field(default_factory=dict)
+    tags: list[str] = field(default_factory=list)
 
     @property
     def media(self) -> Media:
@@ -48,3 +56,14 @@ class ArtifactRecord:
     def reader(self) -> Reader | None:
         """The one that would read it today."""
         return reader_for(self.media_type, self.fallback_type, filename=self.filename)
+
+
+@dataclass(frozen=True, slots=True)
+class CollectionRecord:
+    id: str
+    owner: str
+    name: str
+    created_at: datetime
+    trashed_at: datetime | None = None
+    trashed_by: str | None = None
+    erasing: bool = False

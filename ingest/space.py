@@ -98,7 +98,7 @@ class Space:
         """
         over_quota = self._judge(db, upload, repeat)
         if streaming:
-            self._streaming[upload.id] = _Promise(upload.owner, upload.size, over_quota)
+            self._streaming[upload.id] = _Promise(upload.payer, upload.size, over_quota)
         return over_quota
 
     def require_quota(self, db: Connection, upload: UploadRecord) -> None:
@@ -119,7 +119,7 @@ class Space:
         """What the owner holds, and what their uploads are promised."""
         # In this order, in which an upload passes through them, so that one that moves on meanwhile is not missed.
         promised = self._streaming.copy()
-        pending = select(*uploads.c["id", "owner", "size", "over_quota"]).where(IS_PENDING, uploads.c.owner == owner)
+        pending = select(*uploads.c["id", "payer", "size", "over_quota"]).where(IS_PENDING, uploads.c.payer == owner)
         promised = {id_: _Promise(*promise) for id_, *promise in db.execute(pending)} | promised
         others = [each for id_, each in promised.items() if each.owner == owner and id_ not in leave_out]
         return db.scalar(select(func.sum(artifacts.c.size)).where(artifacts.c.owner == owner)) or 0, others
@@ -127,16 +127,17 @@ class Space:
     def _judge(self, db: Connection, upload: UploadRecord, repeat: bool) -> bool:
         if self.quota is None:
             return False
-        self.lock_quota(db, upload.owner)
+        self.lock_quota(db, upload.payer)
         # A joined upload takes the place of its parts.
-        held, others = self._taken(db, upload.owner, {upload.id, *upload.part_ids})
+        held, others = self._taken(db, upload.payer, {upload.id, *upload.part_ids})
         if held + upload.size + sum(each.size for each in others if not each.over_quota) <= self.quota:
             return False
         if repeat and upload.size + sum(each.size for each in others if each.over_quota) <= max(self.quota, held):
             return True
+        whose = "your quota" if upload.payer == upload.owner else "the collection owner's quota"
         raise SheafError(
             ErrorCode.QUOTA_EXCEEDED,
-            f"This would pass your quota of {self.quota:,} bytes. Cancel uploads, or erase trash.",
+            f"This would pass {whose} of {self.quota:,} bytes. Cancel uploads, or erase trash.",
             {"limit": self.quota},
         )
 

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import random
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -34,6 +34,15 @@ _HEADER_BYTES = 32_768
 
 def path_of(template: str, identifier: str) -> str:
     return template.format(quote(identifier, safe=""))
+
+
+def _parameters(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each entry of a dictionary is a parameter of its own, such as `meta.year`."""
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield from _parameters(value, f"{name}.")
+        else:
+            yield prefix + name, str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def json_payload(encoded: bytes) -> aiohttp.Payload:
@@ -92,8 +101,7 @@ class Connection:
             )
         if isinstance(body, BaseModel):
             body = json_payload(body.model_dump_json(exclude_none=True).encode())
-        values = query.model_dump(mode="json", exclude_defaults=True) if query else {}
-        params = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in values.items()}
+        params = dict(_parameters(query.model_dump(mode="json", exclude_defaults=True))) if query else {}
         url, token = self._locate_again()
         headers = {"Authorization": f"Bearer {token}", **(headers or {})}
         try:

@@ -110,11 +110,13 @@ class ReadingCalls:
         author: str | None = None,
         type: str | None = None,
         tag: str | None = None,
+        filters: models.Filters | None = None,
         include_running: bool = False,
     ) -> models.SearchResults:
-        filters = {"artifact_id": artifact_id, "project": project, "author": author, "type": type, "tag": tag}
+        named = {"artifact_id": artifact_id, "project": project, "author": author, "type": type, "tag": tag}
+        given = dict(filters or ()) | {name: value for name, value in named.items() if value is not None}
         query = SearchQuery.model_validate(
-            {"q": q, "limit": limit, "cursor": cursor, "mode": mode, "include_running": include_running, **filters}
+            {"q": q, "limit": limit, "cursor": cursor, "mode": mode, "include_running": include_running, **given}
         )
         return await self._hub.call(models.SearchResults, "GET", "/v2/memory/search", query=query)
 

@@ -2,25 +2,26 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 from sheaf import models
+from sheaf._collections import CollectionCalls
 from sheaf._connection import PATIENCE_SECONDS, Connection, path_of
 from sheaf._reading import ReadingCalls
 from sheaf._sharing import SharingCalls
 from sheaf._state import Locator
 from sheaf._transfer import Progress, fetch_file, file_digest, regular_size, send_file
 from sheaf.models._base import Paging, as_list
-from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES, ArtifactQuery
+from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES, ArtifactChange, ArtifactQuery, ArtifactStatus, ReadersChange
 from sheaf.models.derivation import JobQuery, OcrMode, OutdatedRequest, WaitQuery
 
 StrPath = str | os.PathLike[str]
 
 
-class Client(ReadingCalls, SharingCalls):
+class Client(ReadingCalls, CollectionCalls, SharingCalls):
     """Talks to one hub as one principal. Use it as `async with Client() as sheaf`.
 
     An address or token that is left out comes from `SHEAF_URL` and `SHEAF_TOKEN`, or else from the hub running in
@@ -65,6 +66,10 @@ class Client(ReadingCalls, SharingCalls):
         visibility: str = "private",
         readers: str | Sequence[str] = (),
         derive: models.DeriveOptions | bool = True,
+        collection_id: str | None = None,
+        collection_path: str | None = None,
+        metadata: Mapping[str, str | float | bool] | None = None,
+        tags: str | Sequence[str] | None = None,
         chunk_size: int = DEFAULT_CHUNK_BYTES,
         parallel: int = 4,
         progress: Progress | None = None,
@@ -82,6 +87,10 @@ class Client(ReadingCalls, SharingCalls):
             visibility=visibility,
             readers=as_list(readers),
             derive=derive,
+            collection_id=collection_id,
+            path=collection_path,
+            metadata=None if metadata is None else dict(metadata),
+            tags=None if tags is None else as_list(tags),
         )
         request.sha256 = await file_digest(path)
         return await send_file(self._hub, path, request, max(parallel, 1), progress)
@@ -95,11 +104,51 @@ class Client(ReadingCalls, SharingCalls):
     async def artifact(self, artifact_id: str) -> models.Manifest:
         return await self._hub.call(models.Manifest, "GET", path_of("/v1/artifacts/{}", artifact_id))
 
-    async def artifacts(self, parent_id: str | None = None) -> AsyncIterator[models.Manifest]:
+    async def artifacts(
+        self,
+        parent_id: str | None = None,
+        *,
+        filters: models.Filters | None = None,
+        status: ArtifactStatus | None = None,
+        filename: str | None = None,
+    ) -> AsyncIterator[models.Manifest]:
         """Every uploaded artifact that the caller may read, newest first, or else those inside `parent_id`."""
-        async for page in self._hub.pages(models.ArtifactList, "/v1/artifacts", ArtifactQuery(parent_id=parent_id)):
+        query = ArtifactQuery(parent_id=parent_id, status=status, filename=filename, **dict(filters or ()))
+        async for page in self._hub.pages(models.ArtifactList, "/v1/artifacts", query):
             for manifest in page.artifacts:
                 yield manifest
+
+    async def versions(self, artifact_id: str) -> AsyncIterator[models.Manifest]:
+        """All the versions at an artifact's path, newest first."""
+        async for page in self._hub.pages(
+            models.ArtifactList, path_of("/v1/artifacts/{}/versions", artifact_id), Paging()
+        ):
+            for manifest in page.artifacts:
+                yield manifest
+
+    async def update(
+        self,
+        artifact_id: str,
+        *,
+        filename: str | None = None,
+        path: str | None = None,
+        metadata: Mapping[str, str | float | bool] | None = None,
+        tags: str | Sequence[str] | None = None,
+    ) -> models.Manifest:
+        """Replace what is given, and keep the rest. A new `path` moves all its versions."""
+        change = ArtifactChange.model_validate({"filename": filename, "path": path, "metadata": metadata, "tags": tags})
+        return await self._hub.call(models.Manifest, "PATCH", path_of("/v1/artifacts/{}", artifact_id), change)
+
+    async def access(self, artifact_id: str) -> models.Access:
+        """Who may read it, and why. Only its owner or an admin may ask."""
+        return await self._hub.call(models.Access, "GET", path_of("/v1/artifacts/{}/readers", artifact_id))
+
+    async def change_readers(
+        self, artifact_id: str, *, add: str | Sequence[str] = (), remove: str | Sequence[str] = ()
+    ) -> models.Manifest:
+        """Add and remove subjects or groups, such as `group:legal`. The other readers stay."""
+        change = ReadersChange(add=as_list(add), remove=as_list(remove))
+        return await self._hub.call(models.Manifest, "POST", path_of("/v1/artifacts/{}/readers", artifact_id), change)
 
     async def share(self, artifact_id: str, visibility: str, readers: str | Sequence[str] = ()) -> models.Manifest:
         """Replace an artifact's ACL. `share(id, "private")` revokes everyone's access."""
@@ -161,13 +210,13 @@ class Client(ReadingCalls, SharingCalls):
     # Retention
 
     async def trashed(self) -> AsyncIterator[models.TrashItem]:
-        """The caller's own artifacts and notes that are in the trash."""
+        """The artifacts, collections and notes in the trash that the caller owns, or has put there."""
         async for page in self._hub.pages(models.Trash, "/v1/trash", Paging()):
-            for item in page.items:
+            for item in sorted([*page.items, *page.collections], key=lambda item: item.trashed_at, reverse=True):
                 yield item
 
     async def erase(self, item_id: str, *, force: bool = False) -> None:
-        """Remove an artifact or note from the trash, for good."""
+        """Remove an artifact, a collection or a note from the trash, for good."""
         await self._hub.delete(path_of("/v1/trash/{}", item_id) + ("?force=true" if force else ""))
 
     async def diagnostics(self) -> models.Diagnostics:

@@ -8,6 +8,7 @@ from hub.auth.tokens import Tokens, digest_of
 from ingest.access import Principal
 from ingest.catalog import Catalog, leave_no_trace
 from ingest.clock import Clock
+from ingest.uploads.places import owner_to_be
 from ingest.uploads.record import encode_fields
 from ingest.uploads.service import Uploads
 from sheaf.errors import ErrorCode, SheafError
@@ -27,6 +28,7 @@ class Tickets:
         self._uploads.admit(principal, fields, 0)
         secret, expires_at = secrets.token_urlsafe(32), self._clock() + _LIFE
         with self._catalog.write() as db:
+            owner_to_be(db, principal, fields)
             row = {"digest": digest_of(secret), "token_id": principal.token_id, "expires_at": expires_at}
             db.execute(tickets.insert(), {**row, "fields": encode_fields(fields)})
         return secret, expires_at

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from hub.coordination.access import HUB_AGENT, IS_ACTIVE
 from hub.coordination.tables import events, tasks
 from hub.coordination.tasks import Tasks
+from ingest.access import IS_LIVE
 from ingest.catalog import Catalog, for_update
 from ingest.jobs.record import load_job
 from ingest.tables import artifacts
@@ -19,7 +20,7 @@ _GATHER_SECONDS = 0.1
 
 def _verdict(db: Connection, artifact_ids: list[str]) -> EventRequest | None:
     """None while a job is still to end. The event tells nothing of the files, which the sender may lose access to."""
-    live = db.execute(select(artifacts).where(artifacts.c.id.in_(artifact_ids), artifacts.c.trashed_at.is_(None))).all()
+    live = db.execute(select(artifacts).where(artifacts.c.id.in_(artifact_ids), IS_LIVE)).all()
     if any(artifact.job_id and not load_job(db, artifact.job_id).ended for artifact in live):
         return None
     if len(live) == len(set(artifact_ids)) and all(artifact.served_job_id for artifact in live):
@@ -34,7 +35,9 @@ class HubTasks:
 
     async def run(self) -> None:
         while True:
-            with self._catalog.outbox.listen("job.ended", "artifact.trashed", "task.state") as news:
+            with self._catalog.outbox.listen(
+                "job.ended", "artifact.trashed", "collection.trashed", "task.state"
+            ) as news:
                 await persist("end the hub's own tasks", lambda: offload(self.advance))
                 await news.wait()
             await asyncio.sleep(_GATHER_SECONDS)

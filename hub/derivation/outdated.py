@@ -10,7 +10,7 @@ from ingest.artifacts import Artifacts
 from ingest.catalog import Catalog, audit
 from ingest.clock import Clock
 from ingest.jobs.service import Jobs
-from ingest.lookup import managed_artifact
+from ingest.lookup import changeable_artifact
 from ingest.records import ArtifactRecord
 from ingest.tables import artifacts
 from ingest.threads import offload
@@ -50,13 +50,13 @@ class Outdated:
 
     def _find(self, principal: Principal, artifact_id: str) -> tuple[ArtifactRecord, Manifest]:
         with self._catalog.write() as db:
-            return managed_artifact(db, principal, artifact_id), self._artifacts.manifest(db, artifact_id)
+            return changeable_artifact(db, principal, artifact_id), self._artifacts.manifest(db, artifact_id)
 
     def _start(
         self, principal: Principal, seen: ArtifactRecord, found: media.Media, corrected: dict[int, int]
     ) -> Manifest:
         with self._catalog.write() as db:
-            artifact = managed_artifact(db, principal, seen.id)
+            artifact = changeable_artifact(db, principal, seen.id)
             artifact = replace(artifact, media_type=found.type, fallback_type=found.fallback)
             columns = {"media_type": found.type, "fallback_type": found.fallback, "media_version": media.VERSION}
             db.execute(artifacts.update().where(artifacts.c.id == artifact.id).values(columns))

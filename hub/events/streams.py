@@ -10,12 +10,12 @@ from hub.auth.tokens import Tokens
 from hub.coordination.access import may_see_task
 from hub.coordination.tables import tasks
 from hub.events.types import events_after, present_position
-from ingest.access import Principal, may_manage_artifact, may_read_artifact
+from ingest.access import Principal, may_manage, may_read_artifact, may_read_collection, may_restore_artifact
 from ingest.catalog import Catalog
 from ingest.catalog.outbox import NUMBERED
 from ingest.catalog.schema import outbox
 from ingest.jobs.tables import jobs
-from ingest.tables import artifacts
+from ingest.tables import artifacts, collections
 from ingest.threads import offload, wait_at_most
 from ingest.uploads.tables import uploads
 from sheaf.models import HubEvent, Scope
@@ -27,10 +27,12 @@ _GATHER_SECONDS = 0.02
 
 @lru_cache(maxsize=1024)
 def may_hear(principal: Principal) -> ColumnElement[bool]:
-    """A condition on `outbox`. Of an artifact in the trash, those hear who could restore it."""
+    """A condition on `outbox`. Of what is in the trash, those hear who could restore it."""
     subject, heard = outbox.c.subject, [exists().where(tasks.c.id == outbox.c.subject, may_see_task(principal))]
     if principal.has(Scope.ARTIFACT_READ):
-        known = may_manage_artifact(principal) | may_read_artifact(principal)
+        known = may_restore_artifact(principal) | may_read_artifact(principal)
+        known_collection = may_manage(principal, collections.c.owner) | may_read_collection(principal)
+        heard += [exists().where(collections.c.id == subject, known_collection)]
         heard += [exists().where(artifacts.c.id == subject, known)]
         heard += [exists().where(jobs.c.id == subject, artifacts.c.id == jobs.c.artifact_id, known)]
     if principal.has(Scope.ARTIFACT_WRITE):

@@ -10,10 +10,12 @@ from ingest.catalog.schema import outbox
 from sheaf.models import HubEvent
 from sheaf.models.events import MeshMeta
 
+_OF_BOTH = ("created", "policy", "trashed", "restored")
 # For each type of event, its channel and the field that its subject goes into.
 TYPES = {
     **{f"upload.{verb}": ("system:events", "upload_id") for verb in ("begun", "completed", "canceled", "expired")},
-    **{f"artifact.{verb}": ("system:events", "artifact_id") for verb in ("created", "policy", "trashed", "restored")},
+    **{f"artifact.{verb}": ("system:events", "artifact_id") for verb in (*_OF_BOTH, "updated")},
+    **{f"collection.{verb}": ("system:events", "collection_id") for verb in _OF_BOTH},
     **{f"job.{verb}": ("system:events", "job_id") for verb in ("queued", "progress", "ended")},
     "agent.registered": ("agent:status", "subject"),
     "task.state": ("agent:status", "task_id"),

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, and_, bindparam, false, select, true
+from sqlalchemy import ColumnElement, Connection, Select, and_, bindparam, false, select, true
 
 from hub.coordination.access import may_see_task
 from hub.coordination.tables import tasks
@@ -18,7 +19,8 @@ from hub.memory.format import InvalidNote
 from hub.memory.pages import derived
 from hub.memory.pages.derived import Origin
 from hub.memory.tables import NoteState, notes
-from ingest.access import Principal, artifact_acls, may_read, may_read_artifact
+from ingest.access import Principal, may_read, may_read_artifact
+from ingest.acls import artifact_acls
 from ingest.catalog import Catalog
 from ingest.jobs.tables import jobs
 from ingest.tables import artifacts
@@ -57,6 +59,10 @@ class Source:
     sha256: str
     filename: str | None
     parent_id: str | None
+    collection_id: str | None
+    path: str | None
+    version: int
+    superseded_by: str | None
 
 
 # The questions are kept, since they take longer to build than to ask. Their answers never are.
@@ -75,37 +81,46 @@ def may_read_note(principal: Principal, running_too: bool = False) -> ColumnElem
     source = select(1).join_from(jobs, artifacts).where(jobs.c.id == notes.c.job_id)
     by_manifest = source.where(may_read_text(principal, running_too)).correlate(notes).exists()
     is_admin = principal.has(Scope.MEMORY_ADMIN)
-    by_itself = may_read(principal, notes.c.id, notes.c.author, is_admin)
+    by_itself = may_read(principal, notes.c.author, notes.c.id, is_admin=is_admin)
     authored = notes.c.artifact_id.is_(None) & (by_itself if is_admin or principal.has(Scope.MEMORY_READ) else false())
     # `IS TRUE` keeps the planner from driving a query by this condition, where an ordered index serves better.
     return and_(_LIVE, authored | by_manifest).self_group().is_(true())
 
 
 @lru_cache(maxsize=1024)
-def _sources(principal: Principal, running_too: bool) -> Executable:
+def _sources(principal: Principal, running_too: bool) -> Select[*tuple[Any, ...]]:
     columns = (
         jobs.c.id,
         jobs.c.updated_at,
         jobs.c.turn.is_not(None),
         *artifacts.c["id", "owner", "sha256", "filename", "parent_id"],
+        *artifacts.c["collection_id", "path", "version", "superseded_by"],
     )
     chosen = jobs.c.id.in_(bindparam("ids", expanding=True))
     return select(*columns).join_from(jobs, artifacts).where(chosen, may_read_text(principal, running_too))
 
 
 def admit_jobs(
-    db: Connection, principal: Principal, job_ids: Collection[str], running_too: bool = False
+    db: Connection,
+    principal: Principal,
+    job_ids: Collection[str],
+    running_too: bool = False,
+    only: Sequence[ColumnElement[bool]] = (),
 ) -> dict[str, Source]:
     """Those of the jobs whose pages the principal may read, by the catalog as it is now."""
-    found = db.execute(_sources(principal, running_too), {"ids": list(job_ids)}) if job_ids else ()
+    found = db.execute(_sources(principal, running_too).where(*only), {"ids": list(job_ids)}) if job_ids else ()
     return {row[0]: Source(*row) for row in found}
 
 
 def admit_notes(
-    db: Connection, principal: Principal, note_ids: Collection[str], running_too: bool = False
+    db: Connection,
+    principal: Principal,
+    note_ids: Collection[str],
+    running_too: bool = False,
+    only: Sequence[ColumnElement[bool]] = (),
 ) -> dict[str, Entry]:
     """Those of the notes that the principal may read, by the catalog as it is now."""
-    return live_entries(db, note_ids, may_read_note(principal, running_too))
+    return live_entries(db, note_ids, may_read_note(principal, running_too), *only)
 
 
 def live_entries(db: Connection, note_ids: Collection[str], *only: ColumnElement[bool]) -> dict[str, Entry]:

@@ -11,9 +11,11 @@ from sqlalchemy import ColumnElement, Connection, Update, bindparam, exists, fun
 from hub.memory.files import NoteFiles
 from hub.memory.format import InvalidNote
 from hub.memory.gate import BY_MANIFEST
+from hub.memory.pages import derived
 from hub.memory.pages.rows import announce_pages_in
 from hub.memory.tables import NoteState, deliveries, edges, facets, holes, mailboxes, notes, receipts
-from ingest.access import EVERYONE, Acl, Target, grant, revoke_all
+from ingest.access import EVERYONE, Target
+from ingest.acls import Acl, grant, revoke_all
 from ingest.catalog import Catalog, announce, for_update, insert_into
 from ingest.catalog.outbox import NOTE_CHANGED
 from ingest.pins import Pin
@@ -34,6 +36,11 @@ _FULFIL = _UPDATE.where(_UNSETTLED, notes.c.stamp.is_(None))
 
 def interrupted() -> SheafError:
     return SheafError(ErrorCode.STATE_CONFLICT, "The note was interrupted. Send it again.", retryable=True)
+
+
+def tag_facet(tag: str) -> str:
+    """For a tag that a person has added to a derived note."""
+    return f"tag:{tag}"
 
 
 def pair_facet(one: str, other: str) -> str:
@@ -58,6 +65,8 @@ def _facets(note: Note) -> Iterator[str]:
     if note.project:
         yield f"project:{note.project}"
     yield from (f"about:{subject}" for subject in note.about)
+    if derived.is_marked(note):
+        yield from (tag_facet(tag) for tag in note.tags if tag != derived.TAG)
     parties = {note.author, *note.participants, *note.about, *_addressee(note)}
     yield from itertools.starmap(pair_facet, itertools.combinations(parties, 2))
     if note.type == NoteType.PROFILE:

@@ -9,7 +9,7 @@ from sqlalchemy import Select, exists, select
 from hub.memory.gate import BY_MANIFEST, Gate, may_read_note, successors
 from hub.memory.registry import pair_facet
 from hub.memory.tables import facets, notes
-from ingest.access import Principal, Target, granted_to, not_found
+from ingest.access import Principal, Target, not_found
 from ingest.catalog import Catalog
 from ingest.catalog.paging import after_cursor, make_cursor
 from ingest.tables import grants
@@ -46,7 +46,7 @@ def _ordered_sources(principal: Principal, wanted: Sequence[str]) -> list[Select
     return [
         everything.where(notes.c.author == principal.subject),
         everything.where(notes.c.visibility == BY_MANIFEST),
-        *(granted.where(granted_to(Target.NOTE, grantee)) for grantee in principal.grantees),
+        *(granted.where(grants.c.grantee == grantee, grants.c.kind == Target.NOTE) for grantee in principal.grantees),
     ]
 
 

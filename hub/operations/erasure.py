@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, exists, select, true
 
 from hub.coordination.access import HUB_AGENT
 from hub.memory.inbox import IS_OWED
@@ -14,21 +14,22 @@ from hub.memory.registry import IS_CONDEMNED, Registry
 from hub.memory.strays import Strays
 from hub.memory.tables import NoteState, deliveries, notes
 from hub.storage.stores import Stores
-from ingest.access import Principal, not_found, revoke_all
+from ingest.access import Principal, may_manage, not_found
+from ingest.acls import revoke_all
 from ingest.blob_removal import remove_blob
 from ingest.blobs import condemn_blob
 from ingest.catalog import announce, audit, fetch_all, for_update, leave_no_trace
 from ingest.catalog.outbox import PAGES_CHANGED
 from ingest.chores import attempt
 from ingest.clock import Clock
-from ingest.inner import inside, lock_tree
+from ingest.families import family_of, inside, lock_family
 from ingest.jobs.record import JobRecord
 from ingest.jobs.service import Jobs
 from ingest.jobs.states import JobStates
 from ingest.jobs.tables import jobs
-from ingest.lookup import find_artifact, managed_outermost
+from ingest.lookup import find_artifact, locked_family, managed_collection
 from ingest.space import Space
-from ingest.tables import artifacts, condemned, erased
+from ingest.tables import artifacts, collections, condemned, erased
 from ingest.uploads.tables import uploads
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Job, Scope
@@ -74,10 +75,16 @@ class Eraser:
             own = [] if principal.has(Scope.MEMORY_ADMIN) else [notes.c.author == principal.subject]
             if not (parts := self.erase_note(principal, identifier, force, notes.c.trashed_at.is_not(None), *own)):
                 raise not_found("note in the trash")
+        elif identifier.startswith("col_"):
+            principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
+            with self._catalog.write() as db:
+                managed_collection(db, principal, identifier, trashed_too=True)
+            if not (parts := self.erase_collection(principal, identifier, collections.c.trashed_at.is_not(None))):
+                raise not_found("collection in the trash")
         else:
             principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
             with self._catalog.write() as db:
-                managed_outermost(db, principal, identifier, trashed_too=True)
+                locked_family(db, principal, identifier, may_manage(principal, artifacts.c.owner))
             if not (parts := self.erase_artifact(principal, identifier, artifacts.c.trashed_at.is_not(None))):
                 raise not_found("artifact in the trash")
         if parts & self.remove_files().failed:
@@ -92,16 +99,38 @@ class Eraser:
         self.remove_files()
         return purged[0]
 
+    def erase_collection(self, principal: Principal, collection_id: str, still: ColumnElement[bool]) -> set[str]:
+        """Each family has a transaction of its own, so that no other writer waits long. A later call finishes it."""
+        this = collections.c.id == collection_id
+        firsts = select(artifacts.c.id).where(
+            artifacts.c.collection_id == collection_id, artifacts.c.id == artifacts.c.family_id
+        )
+        with self._catalog.write() as db:
+            if not db.execute(collections.update().where(this, still).values(erasing=True)).rowcount:
+                return set()
+        with self._catalog.read() as db:
+            due = db.scalars(firsts).all()
+        parts = {collection_id}.union(*(self.erase_artifact(principal, artifact_id, true()) for artifact_id in due))
+        with self._catalog.write() as db:
+            if db.execute(collections.delete().where(this)).rowcount:
+                revoke_all(db, collection_id)
+                leave_no_trace(db)
+                audit.record(db, self._clock(), principal.subject, "collection.erase", collection_id)
+        return parts
+
     def erase_artifact(self, principal: Principal, artifact_id: str, still: ColumnElement[bool]) -> set[str]:
-        """With all inside it. Returns the ids and digests whose files are to go. Nothing if it is not `still` so."""
+        """With all its versions, and all inside them. Nothing if it is not `still` so.
+
+        Returns the ids and digests whose files are to go.
+        """
         this = artifacts.c.id == artifact_id
         with self._catalog.write() as db:
             if (artifact := find_artifact(db, artifact_id)) is None:
                 return set()
-            lock_tree(db, artifact)
+            lock_family(db, artifact)
             if db.scalar(for_update(select(artifacts.c.id).where(this, still))) is None:
                 return set()
-            family = this | inside(artifact)
+            family = this | inside(artifact) if artifact.root_id else family_of(artifact)
             digests = dict(db.execute(for_update(select(artifacts.c.id, artifacts.c.sha256).where(family))).all())
             ids = select(artifacts.c.id).where(family).correlate(None)
             for job in fetch_all(db, JobRecord, for_update(select(jobs).where(jobs.c.artifact_id.in_(ids)))):
@@ -112,7 +141,7 @@ class Eraser:
             note_ids = db.scalars(select(notes.c.id).where(derived)).all()
             self._registry.condemn(db, derived)
             db.execute(notes.update().where(derived).values(artifact_id=None, job_id=None))
-            db.execute(uploads.delete().where(uploads.c.artifact_id == artifact_id))
+            db.execute(uploads.delete().where(uploads.c.artifact_id.in_(ids)))
             # Their jobs go with them, and with those their pages.
             db.execute(artifacts.delete().where(family))
             leave_no_trace(db)

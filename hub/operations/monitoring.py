@@ -13,7 +13,7 @@ from hub.memory.search.indexer import Indexer
 from hub.memory.tables import NoteState, notes, rejects
 from hub.operations.meters import Meters
 from hub.operations.readiness import Readiness
-from ingest.access import Principal
+from ingest.access import IS_LIVE, Principal
 from ingest.catalog import Catalog
 from ingest.catalog.paging import newest_first
 from ingest.catalog.schema import audit, outbox
@@ -28,7 +28,7 @@ from sheaf import __version__
 from sheaf.models import Audit, AuditEntry, Diagnostics, JobStatus, Scope, UploadStatus, WorkerStatus
 from sheaf.models._base import Paging
 
-_TRASHED = artifacts.c.trashed_at.is_not(None)
+_TRASHED = ~IS_LIVE
 _PENDING = uploads.c.status == UploadStatus.PENDING
 # Operators scale a fleet by what waits, so each page that waits for OCR counts as a unit.
 _SIZE = case((units.c.step == Step.OCR, units.c.last - units.c.first + 1), else_=1)

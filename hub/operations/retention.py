@@ -20,8 +20,9 @@ from ingest.access import Principal
 from ingest.blobs import condemn_blob, wanted_digests
 from ingest.chores import attempt
 from ingest.clock import Clock
+from ingest.families import IS_CURRENT, IS_OUTERMOST
 from ingest.space import Space
-from ingest.tables import artifacts
+from ingest.tables import artifacts, collections
 from ingest.uploads.service import Uploads
 from ingest.uploads.tables import uploads
 from sheaf.models import GcReport, GcRequest, Scope, UploadStatus
@@ -70,6 +71,7 @@ class GarbageCollector:
         principal.require(Scope.HUB_ADMIN)
         keep = self._keep if request.older_than_days is None else timedelta(request.older_than_days)
         old_artifact = artifacts.c.trashed_at <= self._clock() - keep
+        old_collection = (collections.c.trashed_at <= self._clock() - keep) | collections.c.erasing
         old_note = (notes.c.trashed_at <= self._clock() - keep) & SETTLED
         erased = set[str]()
 
@@ -80,16 +82,23 @@ class GarbageCollector:
         def erase_artifact(artifact_id: str) -> None:
             erased.update(self._eraser.erase_artifact(principal, artifact_id, old_artifact))
 
+        def erase_collection(collection_id: str) -> None:
+            erased.update(self._eraser.erase_collection(principal, collection_id, old_collection))
+
         def erase_note(note_id: str) -> None:
             also = [] if request.force else [~STILL_OWED]
             erased.update(self._eraser.erase_note(principal, note_id, True, old_note, *also))
 
         with self._collecting:
-            report, orphans = self._survey(old_artifact, old_note, request)
+            report, orphans = self._survey(old_artifact, old_collection, old_note, request)
             if request.dry_run:
                 return report
             step("sweep the uploads", self._uploads.sweep)
-            for ids, erase in ((report.artifacts, erase_artifact), (report.notes, erase_note)):
+            for ids, erase in (
+                (report.artifacts, erase_artifact),
+                (report.collections, erase_collection),
+                (report.notes, erase_note),
+            ):
                 for identifier in ids:
                     step(f"erase {identifier}", partial(erase, identifier))
                 ids[:] = [identifier for identifier in ids if identifier in erased]
@@ -117,22 +126,30 @@ class GarbageCollector:
         self._indexer.rewrite(self._index.beside_deleted)
 
     def _survey(
-        self, old_artifact: ColumnElement[bool], old_note: ColumnElement[bool], request: GcRequest
+        self,
+        old_artifact: ColumnElement[bool],
+        old_collection: ColumnElement[bool],
+        old_note: ColumnElement[bool],
+        request: GcRequest,
     ) -> tuple[GcReport, set[str]]:
-        sizes = self._blobs.sizes()
+        sizes, old_collections = self._blobs.sizes(), select(collections.c.id).where(old_collection)
+        goes = (old_artifact | artifacts.c.collection_id.in_(old_collections)).self_group()
         with self._catalog.read() as db:
-            leaving = db.execute(select(*artifacts.c["id", "sha256", "root_id"]).where(old_artifact)).all()
-            staying = set(db.scalars(select(artifacts.c.sha256).where(old_artifact.is_not(True))))
+            leaving = set(db.scalars(select(artifacts.c.sha256).where(goes)))
+            staying = set(db.scalars(select(artifacts.c.sha256).where(goes.is_not(True))))
+            artifact_ids = list(db.scalars(select(artifacts.c.id).where(old_artifact, IS_OUTERMOST, IS_CURRENT)))
+            collection_ids = list(db.scalars(old_collections))
             orphans = sizes.keys() - wanted_digests(db)
             owed = dict(db.execute(select(notes.c.id, STILL_OWED).where(old_note)).all())
             idle = (
                 (uploads.c.status == UploadStatus.PENDING) & ~uploads.c.sealed & (uploads.c.expires_at <= self._clock())
             )
             idle_uploads = db.execute(select(func.count()).where(idle)).scalar_one()
-        blobs = orphans | ({row.sha256 for row in leaving if row.sha256 in sizes} - staying)
+        blobs = orphans | ((leaving & sizes.keys()) - staying)
         report = GcReport(
             dry_run=request.dry_run,
-            artifacts=[row.id for row in leaving if row.root_id is None],
+            artifacts=artifact_ids,
+            collections=collection_ids,
             notes=[note_id for note_id in owed if request.force or not owed[note_id]],
             kept_notes=[note_id for note_id in owed if owed[note_id] and not request.force],
             uploads=idle_uploads,

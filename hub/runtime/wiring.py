@@ -11,6 +11,7 @@ from functools import partial
 
 from hub.auth.callers import Callers
 from hub.auth.rates import Rates
+from hub.auth.readers import Readers
 from hub.auth.sign_in import SignIns
 from hub.auth.tickets import Tickets
 from hub.auth.tokens import Tokens
@@ -65,8 +66,11 @@ from hub.storage.stores import Stores, open_stores
 from hub.web.download import Downloads
 from ingest.artifacts import Artifacts
 from ingest.blob_removal import forget_removals
+from ingest.changes import Changes
 from ingest.chores import attempt
 from ingest.clock import Clock, now
+from ingest.collections import Collections
+from ingest.groups import Groups
 from ingest.jobs.capacity import Capacity
 from ingest.jobs.leases import Leases
 from ingest.jobs.service import Jobs
@@ -154,6 +158,7 @@ class Hub:
 
             counters = shared_counters(settings.redis_url.get_secret_value(), settings.bus_prefix)
         tokens = self._add(Tokens(catalog, self._clock))
+        self._add(Readers(catalog, self._clock))
         self._add(SignIns(catalog, tokens, self._clock))
         requests = Rates(settings.rate_limit, "A principal's requests", counters)
         self._add(Callers(tokens, requests, Rates(settings.failed_auth_limit, "Wrong tokens from one address")))
@@ -169,6 +174,9 @@ class Hub:
         add(Leases(catalog, capacity, settings.bounds, clock))
         add(VerifiedBlobs(catalog, stores.blobs))
         artifacts = add(Artifacts(catalog, stores.blobs, jobs, clock))
+        add(Changes(catalog, artifacts, clock))
+        add(Collections(catalog, clock))
+        add(Groups(catalog, clock))
         space = add(Space(catalog, staging, stores.state.ballast, settings.disk_headroom, settings.quota))
         limits = UploadLimits(settings.max_artifact, timedelta(hours=settings.upload_idle_hours))
         uploads = add(Uploads(catalog, staging, stores.blobs, artifacts, space, limits, clock))

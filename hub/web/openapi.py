@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
+from hub.web.parsing import keyed_fields
 from hub.web.routing import JSON, Route
 from sheaf import __version__
 from sheaf.models import ErrorReply
@@ -45,7 +46,10 @@ def _parameters(route: Route, components: _Components) -> Iterator[Schema]:
         if argument in route.hints:
             model = components.inline(route.hints[argument], "validation")
             for name, schema in model["properties"].items():
-                if name != "Content-Type":
+                if name in keyed_fields(route.hints[argument]):
+                    one = {"type": "string", "description": schema["description"]}
+                    yield {"name": f"{name}.KEY", "in": place, "required": False, "schema": one}
+                elif name != "Content-Type":
                     required = name in model.get("required", ())
                     yield {"name": name, "in": place, "required": required, "schema": _never_null(schema)}
 

@@ -7,7 +7,8 @@ import math
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar, get_origin
 
 import pydantic_core
 from aiohttp import HttpVersion11, hdrs, web
@@ -118,12 +119,25 @@ def from_body(model: type[M], data: bytes) -> M:
         return model.model_validate_json(data, strict=True, by_alias=True, by_name=False)
 
 
+@cache
+def keyed_fields(model: type[BaseModel]) -> set[str]:
+    """Those that are dictionaries. In a query, each of their entries is a parameter, such as `meta.year`."""
+    return {field.alias or name for name, field in model.model_fields.items() if get_origin(field.annotation) is dict}
+
+
 def from_query(model: type[M], request: web.Request) -> M:
     for name in request.query:
         if len(request.query.getall(name)) > 1:
             raise invalid(name[:100], "A parameter is given more than once.")
+    given = dict[str, Any]()
+    for name, value in request.query.items():
+        field, _, key = name.partition(".")
+        if field in keyed_fields(model):
+            given.setdefault(field, {})[key] = value
+        else:
+            given[name] = value
     with validating():
-        return model.model_validate(dict(request.query), by_alias=True, by_name=False)
+        return model.model_validate(given, by_alias=True, by_name=False)
 
 
 def from_headers(model: type[M], request: web.Request) -> M:

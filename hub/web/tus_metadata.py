@@ -34,6 +34,14 @@ class _Metadata:
         text = (self.text(key) or "").strip()
         return self.json(key) if text.startswith("[") else re.findall(r"[^\s,+]+", text)
 
+    def tags(self) -> object:
+        """A JSON array, or items between commas. A tag may hold spaces."""
+        if (text := self.text("tags")) is None:
+            return None
+        return (
+            self.json("tags") if text.lstrip().startswith("[") else list(filter(None, map(str.strip, text.split(","))))
+        )
+
 
 def _derive(metadata: _Metadata) -> object:
     derive = metadata.json("derive")
@@ -48,6 +56,7 @@ def _derive(metadata: _Metadata) -> object:
 
 def upload_request(header: str, length: int) -> UploadRequest:
     metadata = _Metadata(header)
+    collection_id = metadata.text("collectionId")
     with validating():
         fields = {
             "sizeBytes": length,
@@ -59,5 +68,10 @@ def upload_request(header: str, length: int) -> UploadRequest:
             "visibility": metadata.text("visibility") or PRIVATE,
             "readers": metadata.list("readers"),
             "derive": _derive(metadata),
+            "collectionId": collection_id,
+            # Without a collection it is the client's own key, as it was before there were any.
+            "path": collection_id and metadata.text("path"),
+            "metadata": metadata.json("metadata"),
+            "tags": metadata.tags(),
         }
         return UploadRequest.model_validate(fields)

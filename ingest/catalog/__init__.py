@@ -2,8 +2,8 @@
 
 No file, bucket or network is touched inside a transaction. On PostgreSQL writers run side by side, so a transaction
 locks what it reads in order to change it, with `for_update` or `lock`. To rule out deadlocks, locks are taken in this
-order: a blob, an upload, an artifact, those inside it, a quota, jobs, notes, mailboxes. On SQLite writers take turns
-anyway.
+order: a blob, an upload, a collection, the first artifact of a family, its others, a quota, groups, jobs, notes,
+mailboxes. On SQLite writers take turns anyway.
 """
 
 import hashlib

@@ -14,6 +14,7 @@ from typing import Any
 
 from sqlalchemy import Boolean, Connection, Row, bindparam, exists, func, select
 
+from ingest.access import IS_LIVE
 from ingest.catalog import Catalog, announce, for_update
 from ingest.catalog.columns import Moment
 from ingest.catalog.outbox import UNIT_QUEUED
@@ -36,7 +37,7 @@ _OCR_PAGES = 32
 _RESULTS_A_SECOND, _SHORTEST_SECONDS, _LONGEST_SECONDS = 30, 1.5, 8
 
 # What tells that a unit may be waiting for a worker.
-WORK_TOPICS = ("job.queued", "job.progress", "artifact.restored", UNIT_QUEUED)
+WORK_TOPICS = ("job.queued", "job.progress", "artifact.restored", "collection.restored", UNIT_QUEUED)
 
 _WAITS = units.c.lease.is_(None)
 _WITHOUT_OCR = [Step.TEXT, Step.UNPACK]
@@ -46,9 +47,7 @@ _AWAITS_INNER = exists().where(_INNER.c.parent_id == jobs.c.artifact_id, _INNER.
 _FOR_HUBS = units.c.step.in_([Step.FINISH, Step.DISCARD]) & ((units.c.step == Step.DISCARD) | ~_AWAITS_INNER)
 # Those of an artifact in the trash wait for nothing but its return.
 WAITING_UNITS = (
-    select(units.c.job_id)
-    .select_from(units.join(jobs).join(artifacts))
-    .where(_WAITS, _FOR_WORKERS, artifacts.c.trashed_at.is_(None))
+    select(units.c.job_id).select_from(units.join(jobs).join(artifacts)).where(_WAITS, _FOR_WORKERS, IS_LIVE)
 )
 IS_RUNNING = units.c.lease.is_not(None) & _FOR_WORKERS
 
@@ -61,7 +60,7 @@ _MAY_RUN = units.c.step.in_(_WITHOUT_OCR) | (
     & jobs.c.languages.not_in(bindparam("lacking", expanding=True))
 )
 _NEXT_JOB = (
-    _JOBS.where(jobs.c.turn.is_not(None), jobs.c.owner > bindparam("after"), artifacts.c.trashed_at.is_(None))
+    _JOBS.where(jobs.c.turn.is_not(None), jobs.c.owner > bindparam("after"), IS_LIVE)
     .where(jobs.c.background == bindparam("background"))
     .where(exists().where(units.c.job_id == jobs.c.id, _WAITS, _MAY_RUN))
     .order_by(jobs.c.owner, jobs.c.turn)

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from ingest.access import Principal, may_manage_artifact, may_read_artifact, not_found
+from ingest.access import IS_LIVE, Principal, may_manage, may_read_artifact, not_found
 from ingest.catalog import Catalog, audit, fetch_one, for_update
 from ingest.catalog.outbox import topic
 from ingest.catalog.paging import newest_first
 from ingest.clock import Clock
-from ingest.inner import inside
+from ingest.families import inside
 from ingest.jobs.capacity import Capacity
 from ingest.jobs.outdated import is_outdated
 from ingest.jobs.record import CHOSEN, DEFAULT_LANGUAGE, UNNAMED, JobRecord, load_job
 from ingest.jobs.states import JobStates, steps_left
 from ingest.jobs.tables import Step, jobs, units
-from ingest.lookup import find_artifact, managed_artifact, readable_artifact
+from ingest.lookup import changeable_artifact, find_artifact, readable_artifact
 from ingest.records import ArtifactRecord
 from ingest.tables import artifacts
 from ingest.threads import offload, wait_at_most
@@ -43,7 +43,7 @@ class Jobs:
     def derive(self, principal: Principal, artifact_id: str, request: DeriveRequest) -> Job:
         principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
         with self._catalog.write() as db:
-            artifact = managed_artifact(db, principal, artifact_id)
+            artifact = changeable_artifact(db, principal, artifact_id)
             if (job := self.ensure(db, artifact, request, request.retry)) is None:
                 raise SheafError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, no_reader_for(artifact.media_type))
             return self.describe(db, job)
@@ -80,7 +80,7 @@ class Jobs:
     def cancel(self, principal: Principal, job_id: str) -> Job:
         principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)
         with self._catalog.write() as db:
-            artifact = managed_artifact(db, principal, load_job(db, job_id).artifact_id, "job")
+            artifact = changeable_artifact(db, principal, load_job(db, job_id).artifact_id, "job")
             job = self.describe(db, self._states.cancel(db, load_job(db, job_id, locked=True), _CANCELED))
         if job_id == artifact.job_id and job.status == JobStatus.CANCELED:
             for inner_id in self._inner_ids(artifact.id, jobs.c.turn.is_not(None)):
@@ -97,9 +97,7 @@ class Jobs:
         principal.require(Scope.MEMORY_ADMIN)
         with self._catalog.write() as db:
             this = artifacts.c.id == load_job(db, job_id).artifact_id
-            allowed = may_read_artifact(principal) | (
-                may_manage_artifact(principal) & artifacts.c.trashed_at.is_not(None)
-            )
+            allowed = may_read_artifact(principal) | (may_manage(principal, artifacts.c.owner) & ~IS_LIVE)
             artifact = fetch_one(db, ArtifactRecord, for_update(select(artifacts).where(this, allowed)))
             if artifact is None:
                 raise not_found("job")

@@ -14,11 +14,14 @@ from ingest.blob_removal import await_removal
 from ingest.blobs import Blobs, condemn_blob, lock_blob, note_condition
 from ingest.catalog import Catalog, announce, fetch_all, for_update
 from ingest.clock import Clock
+from ingest.families import current_at
+from ingest.lookup import writable_collection
 from ingest.media import identify
 from ingest.records import ArtifactRecord
 from ingest.space import Space
 from ingest.uploads import rows
 from ingest.uploads.losses import Losses
+from ingest.uploads.places import lock_place
 from ingest.uploads.record import UploadRecord, chunks_missing
 from ingest.uploads.rows import IS_PENDING
 from ingest.uploads.staging import Piece, Staging
@@ -41,6 +44,19 @@ class Completion:
 
 def _changed() -> SheafError:
     return SheafError(ErrorCode.STATE_CONFLICT, "A chunk changed during the commit. Commit again.", retryable=True)
+
+
+def _is_overtaken(db: Connection, upload: UploadRecord) -> bool:
+    """Its twin has been trashed, its path has got other bytes, or its sender may no longer write there."""
+    fields = upload.artifact_fields
+    try:
+        if fields.collection_id:
+            writable_collection(db, upload.sender, fields.collection_id)
+    except SheafError:
+        return True
+    current = current_at(db, fields.collection_id, fields.path)
+    is_stale = upload.twin_id is not None or (current is not None and current.created_at > upload.created_at)
+    return is_stale and find_twin(db, upload) is None
 
 
 class Completer:
@@ -95,10 +111,9 @@ class Completer:
             if not current.sealed or current.sha256 != upload.sha256:
                 raise _changed()
             note_condition(db, upload.sha256, None)
+            before = lock_place(db, current)
             twin = self._twin_or_room(db, current, current_acl_only)
-            artifact = twin or self._artifacts.create(
-                db, upload.owner, upload.sha256, upload.size, media, fields, upload.verified
-            )
+            artifact = twin or self._artifacts.create(db, current, media, before)
             self._artifacts.start_derivation(db, artifact, fields, upload.verified)
             self._record(db, upload, artifact.id)
             manifest = self._artifacts.manifest(db, artifact.id)
@@ -107,10 +122,10 @@ class Completer:
         return Completion(manifest, created=twin is None)
 
     def settle(self, upload_id: str) -> None:
-        """For a sealed upload whose commit was interrupted. It never brings back a twin that was trashed since."""
+        """For a sealed upload whose commit was interrupted. It never undoes what has been done since."""
         with self._catalog.read() as db:
             upload = rows.load(db, upload_id)
-            wanted = rows.is_resumable(db, upload) and (upload.twin_id is None or find_twin(db, upload) is not None)
+            wanted = rows.is_resumable(db, upload) and not _is_overtaken(db, upload)
         if upload.sealed and wanted:
             self.finish(upload_id, None)
         elif upload.sealed:
@@ -157,7 +172,8 @@ class Completer:
             current.require_open(self._clock())
             if rows.pieces_of(db, upload.id) != staged:
                 raise _changed()
-            # Already here, so that an upload that has no room can still be canceled.
+            # Already here, so that an upload that has no place or no room can still be canceled.
+            lock_place(db, current)
             twin = self._twin_or_room(db, replace(current, sha256=found))
             rows.update(
                 db,

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from ingest.access import Principal
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models import ArtifactFields, UploadStatus
+from sheaf.models import ArtifactFields, Scope, UploadStatus
+from sheaf.models.filing import plain_path
 
 PARTIAL, FINAL = "partial", "final;"
 
@@ -27,6 +29,8 @@ class Run(NamedTuple):
 class UploadRecord:
     id: str
     owner: str
+    payer: str
+    by_admin: bool
     status: str
     size: int
     chunk_size: int
@@ -51,6 +55,11 @@ class UploadRecord:
     @property
     def artifact_fields(self) -> ArtifactFields:
         return ArtifactFields.model_validate_json(self.fields)
+
+    @property
+    def sender(self) -> Principal:
+        """Whose right to its collection is checked again when it ends, which may be after their request has."""
+        return Principal(self.owner, frozenset({Scope.ARTIFACT_ADMIN if self.by_admin else Scope.ARTIFACT_READ}))
 
     @property
     def is_partial(self) -> bool:
@@ -122,13 +131,31 @@ def chunks_missing(missing: list[tuple[int, int]]) -> SheafError:
     )
 
 
+def _path_of(fields: ArtifactFields) -> str | None:
+    if fields.collection_id is None:
+        if fields.path is None:
+            return None
+        message = "A path is a place in a collection. Give the collectionId too."
+    else:
+        try:
+            return fields.path or plain_path(fields.filename or "")
+        except ValueError as error:
+            message = f"Give a path in the collection, or a filename that can be one: {error}."
+    raise SheafError(ErrorCode.INVALID_REQUEST, message, {"fieldPath": "path"})
+
+
 def encode_fields(fields: ArtifactFields) -> str:
     """Equal wishes give equal text, so that a pending upload can be found again."""
+    path = _path_of(fields)
     canonical = ArtifactFields(
-        filename=fields.filename or None,
+        filename=fields.filename or (path and path.rpartition("/")[2][-1024:]),
         media_type=fields.media_type,
         visibility=fields.visibility,
         readers=sorted(set(fields.readers)),
         derive=None if fields.derive is True else fields.derive,
+        collection_id=fields.collection_id,
+        path=path,
+        metadata=fields.metadata,
+        tags=fields.tags,
     )
     return canonical.model_dump_json(exclude_none=True)

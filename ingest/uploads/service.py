@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from ingest.access import PRIVATE, Principal, not_found
+from ingest.access import PRIVATE, Principal, may_change_artifact, may_read_artifact, not_found
 from ingest.artifacts import Artifacts
 from ingest.blobs import Blobs, lock_blob
 from ingest.catalog import Catalog, announce, fetch_one, new_id
@@ -23,6 +23,7 @@ from ingest.tables import artifacts
 from ingest.uploads import marks, rows
 from ingest.uploads.completion import Completer, Completion
 from ingest.uploads.losses import Losses
+from ingest.uploads.places import lock_place, owner_to_be
 from ingest.uploads.record import PARTIAL, Run, UploadRecord, encode_fields
 from ingest.uploads.rows import IS_PENDING
 from ingest.uploads.staging import Piece, Sink, Staging
@@ -102,6 +103,8 @@ class Uploads:
         return UploadRecord(
             id=new_id("upl"),
             owner=owner.subject,
+            payer=owner.subject,
+            by_admin=owner.has(Scope.ARTIFACT_ADMIN),
             status=UploadStatus.PENDING,
             size=size,
             chunk_size=max(size, 1),
@@ -133,6 +136,7 @@ class Uploads:
             upload = replace(upload, concat=PARTIAL, sha256=None) if appended.partial else upload
         # Before the transaction, since a bucket may be slow to answer.
         with self._catalog.read() as db:
+            owner_to_be(db, upload.sender, request)
             twin, begun = self._twin(db, upload), self._already_begun(db, upload)
         held = twin and self._blobs.whole(self._catalog, twin.sha256, twin.size)
         if begun and not held:
@@ -157,6 +161,7 @@ class Uploads:
         if upload.sha256:
             lock_blob(db, upload.sha256)
         if blob_is_whole:
+            lock_place(db, upload)
             if twin := find_twin(db, upload, locked=True):
                 return self._complete_at_once(db, upload, twin)
             raise _interrupted()
@@ -286,8 +291,10 @@ class Uploads:
             if completion := self._completer.finish(upload_id, digest or upload.sha256):
                 return Commit(upload_id=upload_id, artifact=completion.manifest, replayed=False)
         with self._catalog.read() as db:
+            # Its sender may have left the collection since.
+            may = may_read_artifact(principal) | may_change_artifact(principal)
             made = artifacts.c.id == rows.load(db, upload_id).artifact_id
-            artifact_id = db.scalar(select(artifacts.c.id).where(made, artifacts.c.trashed_at.is_(None)))
+            artifact_id = db.scalar(select(artifacts.c.id).where(made, may))
             if artifact_id is None:
                 raise not_found("artifact")
             return Commit(upload_id=upload_id, artifact=self._artifacts.manifest(db, artifact_id), replayed=True)
@@ -348,6 +355,7 @@ class Uploads:
         self, db: Connection, upload: UploadRecord, *, streaming: bool = False, current_acl_only: bool = False
     ) -> UploadRecord:
         """The one way in, for every kind of upload."""
+        upload = replace(upload, payer=owner_to_be(db, upload.sender, upload.artifact_fields))
         # With neither a digest nor a size, the search is wide, and only a quota needs it.
         worth_looking = upload.sha256 or upload.has_whole_size or self._space.quota is not None
         twin = find_twin(db, upload, current_acl_only=current_acl_only) if worth_looking else None

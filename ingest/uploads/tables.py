@@ -10,6 +10,8 @@ uploads = Table(
     metadata,
     key("id"),
     required("owner"),
+    required("payer"),  # against whose quota it counts: the owner of its collection, or else its own
+    required("by_admin", Boolean),  # it may go into any collection
     required("status"),
     required("size", BigInteger),
     required("chunk_size", BigInteger),

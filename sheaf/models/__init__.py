@@ -29,6 +29,7 @@ from sheaf.models.artifacts import (
     UploadRequest,
     UploadStatus,
 )
+from sheaf.models.collections import Access, Collection, CollectionCounts, CollectionList, Grant, Group, GroupList
 from sheaf.models.derivation import (
     Block,
     DeriveOptions,
@@ -43,6 +44,7 @@ from sheaf.models.derivation import (
     Text,
 )
 from sheaf.models.events import HubEvent, MeshMeta
+from sheaf.models.filing import Filters
 from sheaf.models.memory import (
     Ack,
     AckRequest,
@@ -106,6 +108,7 @@ from sheaf.models.tasks import (
 )
 
 __all__ = [
+    "Access",
     "Ack",
     "AckRequest",
     "Agent",
@@ -119,6 +122,9 @@ __all__ = [
     "Caller",
     "Capabilities",
     "ChunkReceipt",
+    "Collection",
+    "CollectionCounts",
+    "CollectionList",
     "Commit",
     "CommitRequest",
     "Delivery",
@@ -133,10 +139,14 @@ __all__ = [
     "EventReceipt",
     "EventRequest",
     "Facts",
+    "Filters",
     "FleetMember",
     "GcReport",
     "GcRequest",
+    "Grant",
     "Graph",
+    "Group",
+    "GroupList",
     "Heading",
     "Health",
     "Hit",

@@ -8,25 +8,29 @@ from pydantic import Field, StringConstraints
 
 from sheaf.models._base import (
     NO_NUL,
+    SUBJECT,
     Digest,
     Listed,
     Model,
     Name,
     Paging,
     Request,
-    Subject,
     Visibility,
     omitted_if_none,
 )
 from sheaf.models.derivation import DeriveOptions, Job
+from sheaf.models.filing import CollectionPath, Filters, Metadata, Tags
 
 DEFAULT_CHUNK_BYTES = 8 << 20
 MAX_CHUNK_BYTES = 64 << 20
 MAX_CHUNKS = 100_000
+MAX_READERS = 64
 
 Filename = Annotated[str, StringConstraints(max_length=1024, pattern=NO_NUL)]
 MediaType = Annotated[str, StringConstraints(max_length=255, pattern=NO_NUL)]
-Readers = Annotated[list[Subject], Field(max_length=64)]
+ArtifactStatus = Literal["pending", "running", "completed", "partial", "failed", "canceled", "purged", "unread"]
+Grantee = Annotated[str, StringConstraints(pattern=f"^(group:)?{SUBJECT}$")]
+Readers = Annotated[list[Grantee], Field(max_length=MAX_READERS)]
 
 
 class ArtifactFields(Request):
@@ -37,6 +41,19 @@ class ArtifactFields(Request):
     visibility: Visibility = "private"
     readers: Readers = Field(default_factory=list)
     derive: DeriveOptions | bool | None = None
+    collection_id: Name | None = None
+    path: CollectionPath | None = Field(default=None, description="In the collection. By default, the filename.")
+    metadata: Metadata | None = Field(default=None, description="By default, that of the version before.")
+    tags: Tags | None = Field(default=None, description="By default, those of the version before.")
+
+
+class ArtifactChange(Request):
+    """What is given replaces what was there, and the rest stays."""
+
+    filename: Annotated[Filename, StringConstraints(min_length=1)] | None = None
+    path: CollectionPath | None = None
+    metadata: Metadata | None = None
+    tags: Tags | None = None
 
 
 class UploadRequest(ArtifactFields):
@@ -57,6 +74,11 @@ class CommitRequest(Request):
 class PolicyRequest(Request):
     visibility: Visibility
     readers: Readers = Field(default_factory=list)
+
+
+class ReadersChange(Request):
+    add: Readers = Field(default_factory=list)
+    remove: Readers = Field(default_factory=list)
 
 
 class UploadStatus(StrEnum):
@@ -108,13 +130,24 @@ class Manifest(Model):
     outdated: bool = Field(default=False, description="Whether today's readers would read it better, or at all.")
     # For a file that no reader takes: a message that says so, and what to do.
     no_reader: str | None = omitted_if_none()
+    owner: str = Field(default="", description="In a collection, the collection's owner. Otherwise `createdBy`.")
+    collection_id: str | None = None
     # For a file that was found inside another.
     parent_id: str | None = omitted_if_none()
+    # In that other file, or else in its collection.
     path: str | None = omitted_if_none()
+    version: int = 1
+    superseded_by: str | None = None
+    metadata: dict[str, bool | int | float | str] = Field(default_factory=dict)
+    tags: list[str] = Field(default_factory=list)
 
 
-class ArtifactQuery(Paging):
+class ArtifactQuery(Paging, Filters):
     parent_id: Name | None = Field(default=None, description="Lists the files inside this artifact.")
+    filename: Filename | None = None
+    status: ArtifactStatus | None = Field(
+        default=None, description="That of its latest job, or `unread` if no text of it is served."
+    )
 
 
 class ArtifactList(Listed):
@@ -129,7 +162,7 @@ class Commit(Model):
 
 
 class Ticket(Model):
-    """Leave to send one file, with no token."""
+    """A URL that accepts one upload without a token."""
 
     method: Literal["PUT"] = "PUT"
     url: str

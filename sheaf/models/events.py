@@ -23,6 +23,7 @@ class EventPayload(Model):
     at: datetime
     upload_id: Id | None = omitted_if_none()
     artifact_id: Id | None = omitted_if_none()
+    collection_id: Id | None = omitted_if_none()
     parent_id: Id | None = omitted_if_none()
     policy_revision: NonNegativeInt | None = omitted_if_none()
     job_id: Id | None = omitted_if_none()

@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints
 
 from sheaf.models._base import Listed, Model, Name, Paging, Request, Subject, Time, Visibility, omitted_if_none
 from sheaf.models.derivation import Box
+from sheaf.models.filing import Filters
 
 NOTE_SCHEMA = "a2a-superhub.memory.note.v1"
 MAX_BODY_BYTES = 262_144
@@ -86,7 +87,7 @@ class NoteList(Listed):
 SearchMode = Literal["auto", "keyword", "hybrid"]
 
 
-class SearchQuery(Paging):
+class SearchQuery(Paging, Filters):
     q: str = Field(max_length=2000)
     limit: int = Field(default=10, ge=1, le=100)
     mode: SearchMode = "auto"
@@ -94,7 +95,6 @@ class SearchQuery(Paging):
     project: Name | None = None
     author: Name | None = None
     type: NoteType | None = None
-    tag: Name | None = None
     include_running: bool = Field(default=False, description="Also the pages that first derivations have read so far.")
 
 
@@ -112,6 +112,12 @@ class HitSource(Model):
     url: str
     # Present if the file was found inside another.
     parent_id: str | None = omitted_if_none()
+    # Present if the file is in a collection. The path of a file inside another is its path in that one.
+    collection_id: str | None = omitted_if_none()
+    path: str | None = omitted_if_none()
+    version: int | None = omitted_if_none()
+    # Present if there is a later version.
+    superseded_by: str | None = omitted_if_none()
     # Present if the document is still being read. The hit's `id` then lasts only until the job ends.
     running: Literal[True] | None = omitted_if_none()
 

@@ -5,20 +5,24 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from sheaf.models._base import Listed, Model, Request
+from sheaf.models._base import Listed, Model, Request, omitted_if_none
 
 
 class TrashItem(Model):
     id: str
-    kind: Literal["artifact", "note"]
+    kind: Literal["artifact", "note", "collection"]
     name: str | None
+    collection_id: str | None = omitted_if_none()
+    path: str | None = omitted_if_none()
     size_bytes: int | None
     trashed_at: datetime
     expires_at: datetime
 
 
 class Trash(Listed):
-    items: list[TrashItem]
+    items: list[TrashItem] = Field(description="Artifacts and notes.")
+    # Apart, since released clients refuse an item of a kind that they do not know.
+    collections: list[TrashItem] = Field(default_factory=list)
 
 
 class EraseQuery(Request):
@@ -35,6 +39,7 @@ class GcRequest(EraseQuery):
 class GcReport(Model):
     dry_run: bool
     artifacts: list[str]
+    collections: list[str] = Field(default_factory=list)
     notes: list[str]
     kept_notes: list[str] = Field(description="Expired, but a recipient has not acknowledged them.")
     uploads: int

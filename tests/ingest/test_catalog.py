@@ -13,7 +13,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import Integer, cast, select, text
 
 from hub.storage.schema import ALL_TABLES
-from ingest.artifacts import acl_text
+from ingest.acls import Acl
 from ingest.catalog import Catalog, after_commit, fact, lock, migrations
 from ingest.catalog.postgres import Postgres
 from ingest.catalog.schema import facts
@@ -70,7 +70,7 @@ def test_format_2_keeps_each_acl_as_that_at_upload_and_forgets_the_names_of_ende
             db.execute(text(f"INSERT INTO {statement}"))
     with Catalog(connect()).read() as db:
         acls = db.scalars(select(artifacts.c.upload_acl).order_by("id")).all()
-        assert acls == [acl_text("direct:x", ["z", "y"]), acl_text("shared", [])]
+        assert acls == [Acl.of("direct:x", ["z", "y"]).text, Acl("shared").text]
         names = db.execute(select(uploads.c.fields, uploads.c.memo).order_by(uploads.c.id)).all()
         assert names == [("{}", None), ("name", "name")]
 

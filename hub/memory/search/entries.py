@@ -1,7 +1,7 @@
 """What the indexes hold: one entry for each page or authored note, with labels that narrow a search.
 
-No label changes when an artifact is shared, trashed or restored, so none of these indexes a page again. A page of an
-inner artifact has the labels of all that hold it.
+No label changes when an artifact is shared, moved, tagged, trashed or restored, so none of these indexes a page again.
+A page of an inner artifact has the labels of all that hold it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ from hub.memory.pages import derived
 from hub.memory.pages.derived import Origin
 from hub.memory.pages.reading import LAST_POSSIBLE_PAGE, PageReader, pages_between
 from hub.memory.tables import notes
-from ingest.access import acls_of
+from ingest.acls import acls_of
 from ingest.catalog import Catalog
 from ingest.jobs.tables import jobs
 from ingest.tables import artifacts
@@ -63,10 +63,11 @@ class IndexEntry:
 class Narrowing:
     """The labels that a candidate must have, and must not. They spare the gate work, and decide nothing."""
 
-    # None lets every entry through.
-    any_of: list[str] | None
-    all_of: list[str] = field(default_factory=list)
-    none_of: list[str] = field(default_factory=list)
+    # It needs one label of each list.
+    wanted: list[list[str]] = field(default_factory=list)
+    unwanted: list[str] = field(default_factory=list)
+    # Some labels were too many to name, so it lets through more than it could.
+    is_loose: bool = False
 
 
 def reader_label(grantee: str) -> str:
@@ -75,6 +76,10 @@ def reader_label(grantee: str) -> str:
 
 def artifact_label(artifact_id: str) -> str:
     return f"artifact:{artifact_id}"
+
+
+def collection_label(collection_id: str) -> str:
+    return f"collection:{collection_id}"
 
 
 def _labels(note: Note, readers: Iterable[str]) -> list[str]:
@@ -94,7 +99,10 @@ class EntryLoader:
         with self._catalog.read() as db:
             entries = live_entries(db, [span.source for span in spans], notes.c.artifact_id.is_(None))
             acls = acls_of(db, entries)
-            columns = (*jobs.c["id", "title", "artifact_id", "owner"], *artifacts.c["sha256", "filename", "ancestors"])
+            columns = (
+                *jobs.c["id", "title", "artifact_id", "owner"],
+                *artifacts.c["sha256", "filename", "ancestors", "collection_id"],
+            )
             of_spans = jobs.c.id.in_({span.source for span in spans})
             sources = {row.id: row for row in db.execute(select(*columns).join_from(jobs, artifacts).where(of_spans))}
         reader = PageReader(self._catalog, self._files)
@@ -117,6 +125,7 @@ class EntryLoader:
             note, text = found
             if note.id not in labels:
                 own = _labels(derived.bound_to(note, origin), [job.owner])
+                own += [collection_label(job.collection_id)] if job.collection_id else []
                 labels[note.id] = [*own, *map(artifact_label, [*job.ancestors.split(), job.artifact_id]), DERIVED]
             # Only the first page answers to the document's name, or every page would.
             title = f"{job.filename or ''}\n{job.title or ''}" if page.page == 1 else ""

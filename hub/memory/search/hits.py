@@ -10,7 +10,8 @@ from hub.memory.search.entries import Pointer
 from hub.memory.search.excerpts import Excerpt, excerpt
 from hub.memory.search.question import Question
 from hub.memory.search.snippets import snippet
-from ingest.access import Principal, artifact_acls
+from ingest.access import Principal
+from ingest.acls import artifact_acls
 from ingest.catalog import Catalog
 from sheaf.models import Hit, NoteType
 from sheaf.models.notes import HitSource
@@ -75,6 +76,10 @@ def _hit_source(source: Source, page: StoredPage, part: Excerpt) -> HitSource:
         sha256=source.sha256,
         filename=source.filename,
         parent_id=source.parent_id,
+        collection_id=source.collection_id,
+        path=source.path,
+        version=source.version if source.collection_id else None,
+        superseded_by=source.superseded_by,
         page=page.page,
         label=page.label,
         method=page.method,

@@ -64,9 +64,8 @@ def _query(question: Question, narrowing: Narrowing) -> Query:
     if question.identifiers:
         exact = Query.boolean_query([(Occur.Should, _phrase(phrase)) for phrase in question.identifiers])
         words.append((Occur.Should, Query.const_score_query(exact, _EXACT)))
-    wanted = [[label] for label in narrowing.all_of] + ([] if narrowing.any_of is None else [narrowing.any_of])
-    labels = [(Occur.Must, _labelled(any_of)) for any_of in wanted]
-    labels += [(Occur.MustNot, _labelled(narrowing.none_of))] if narrowing.none_of else []
+    labels = [(Occur.Must, _labelled(any_of)) for any_of in narrowing.wanted]
+    labels += [(Occur.MustNot, _labelled(narrowing.unwanted))] if narrowing.unwanted else []
     return Query.boolean_query([(Occur.Must, Query.boolean_query(words)), *labels] if labels else words)
 
 

@@ -10,15 +10,17 @@ from datetime import timedelta
 from hub.memory.files import NoteFiles
 from hub.memory.gate import admit_jobs, admit_notes
 from hub.memory.search.entries import Narrowing, Pointer
+from hub.memory.search.filtering import on_documents, on_notes
 from hub.memory.search.hits import Candidate, hits_of
 from hub.memory.search.indexer import Indexer, awaited_by, readable_changes
 from hub.memory.search.keyword import KeywordIndex
-from hub.memory.search.narrowing import FEW_ARTIFACTS, narrowing
+from hub.memory.search.narrowing import narrowing
 from hub.memory.search.question import Question, understand
 from ingest.access import Principal
 from ingest.catalog import Catalog
 from ingest.catalog.paging import bad_cursor
 from ingest.clock import Clock
+from ingest.filters import FEW_ARTIFACTS
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Hit, Scope, SearchResults
 from sheaf.models.notes import SearchQuery
@@ -109,7 +111,9 @@ class Search:
         job_ids = {pointer.source for pointer, _, _ in found if pointer.page}
         note_ids = {pointer.source for pointer, _, _ in found if not pointer.page}
         with self._catalog.read() as db:
-            admitted = admit_jobs(db, principal, job_ids, query.include_running) | admit_notes(db, principal, note_ids)
+            admitted = admit_jobs(db, principal, job_ids, query.include_running, on_documents(query)) | admit_notes(
+                db, principal, note_ids, only=on_notes(query)
+            )
         return [
             Candidate(pointer, admitted[pointer.source], exact, offset)
             for pointer, exact, offset in found
@@ -129,7 +133,7 @@ class Search:
         labels, seen = self._narrowing(principal, query, FEW_ARTIFACTS), set[Pointer]()
         for count, batch in enumerate(self._index.search(question, labels, wanted), 1):
             yield batch
-            if labels.any_of is None and not query.artifact_id:
+            if labels.is_loose:
                 seen.update(pointer for pointer, _ in batch)
                 if count == _BATCHES_UNNARROWED:
                     break

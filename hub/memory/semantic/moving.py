@@ -85,11 +85,11 @@ def _move(old: Store, new: Store, questions: Sequence[str]) -> Moved:
     new.reset(marker.size)
     count, samples = _copy(old, new)
     # Stored passages serve as questions too, each under one of its own labels, so that the filters are compared.
-    checks = [(point.vector, Narrowing([random.choice(point.payload["labels"])], [])) for point in samples]
+    checks = [(point.vector, Narrowing([[random.choice(point.payload["labels"])]])) for point in samples]
     if questions:
         model = Model(marker.model)
         model.load()
-        checks += [(model.question(text), Narrowing(None)) for text in questions]
+        checks += [(model.question(text), Narrowing()) for text in questions]
     differing = sum(not agree(old, new, vector, narrowing) for vector, narrowing in checks)
     if differing or sum(map(len, new.points())) != count:
         raise _refuse(f"The copy is not the same: {differing} of {len(checks)} queries gave other results.")

@@ -107,10 +107,9 @@ class Store:
         self, vector: Vector, narrowing: Narrowing, count: int, least: float, exact: bool = False
     ) -> list[tuple[dict[str, Any], float]]:
         """The payloads of the closest points, with their cosines. A server may miss some, unless `exact`."""
-        labels = [
-            _any_of("labels", narrowing.any_of or [AUTHORED, DERIVED]),
-            *(_any_of("labels", [label]) for label in narrowing.all_of),
-        ]
+        if not all(narrowing.wanted):
+            return []
+        labels = [_any_of("labels", any_of) for any_of in narrowing.wanted or [[AUTHORED, DERIVED]]]
         # The embedded store is always exact, and warns if it is asked to be.
         exhaustive = exact and self._remote
         with self._lock:
@@ -118,7 +117,7 @@ class Store:
                 self._name,
                 vector,
                 query_filter=qdrant.Filter(
-                    must=[*labels], must_not=[_any_of("labels", narrowing.none_of)] if narrowing.none_of else None
+                    must=[*labels], must_not=[_any_of("labels", narrowing.unwanted)] if narrowing.unwanted else None
                 ),
                 search_params=_EXACT if exhaustive else None,
                 limit=count,

@@ -2,6 +2,7 @@
 
 from aiohttp import web
 
+from hub.auth.readers import Readers
 from hub.memory.pages.pictures import Pictures
 from hub.memory.pages.text import Texts
 from hub.memory.quotations.service import Quotations
@@ -9,9 +10,11 @@ from hub.web.download import Downloads, send_blob
 from hub.web.routing import Routes
 from ingest.access import Principal
 from ingest.artifacts import Artifacts
+from ingest.changes import Changes
 from ingest.threads import offload
-from sheaf.models import ArtifactList, Manifest, PolicyRequest, Text
-from sheaf.models.artifacts import ArtifactQuery
+from sheaf.models import Access, ArtifactList, Manifest, PolicyRequest, Text
+from sheaf.models._base import Paging
+from sheaf.models.artifacts import ArtifactChange, ArtifactQuery, ReadersChange
 from sheaf.models.derivation import ImageQuery, TextQuery
 from sheaf.models.quotations import LocateQuery, Matches
 
@@ -29,6 +32,18 @@ def list_artifacts(artifacts: Artifacts, caller: Principal, query: ArtifactQuery
 def get_artifact(artifacts: Artifacts, caller: Principal, artifact_id: str) -> Manifest:
     """Show a manifest."""
     return artifacts.get(caller, artifact_id)
+
+
+@routes.add("PATCH", _ARTIFACT)
+def update_artifact(changes: Changes, caller: Principal, artifact_id: str, body: ArtifactChange) -> Manifest:
+    """Change its filename, metadata or tags, or move all its versions to another path. Nothing is read again."""
+    return changes.update(caller, artifact_id, body)
+
+
+@routes.add("GET", _ARTIFACT + "/versions")
+def list_versions(artifacts: Artifacts, caller: Principal, artifact_id: str, query: Paging) -> ArtifactList:
+    """List the versions at its path, newest first."""
+    return artifacts.versions(caller, artifact_id, query)
 
 
 @routes.add("GET", _ARTIFACT + "/content", statuses=(200, 206, 304), writes="*/*")
@@ -61,18 +76,30 @@ async def get_page_image(
 
 
 @routes.add("POST", _ARTIFACT + "/policy", revokes=True)
-def set_policy(artifacts: Artifacts, caller: Principal, artifact_id: str, body: PolicyRequest) -> Manifest:
+def set_policy(changes: Changes, caller: Principal, artifact_id: str, body: PolicyRequest) -> Manifest:
     """Replace the ACL, for every request that starts after this one."""
-    return artifacts.set_policy(caller, artifact_id, body)
+    return changes.set_policy(caller, artifact_id, body)
+
+
+@routes.add("GET", _ARTIFACT + "/readers")
+def get_artifact_readers(readers: Readers, caller: Principal, artifact_id: str) -> Access:
+    """Show its owner who may read it, and why."""
+    return readers.of_artifact(caller, artifact_id)
+
+
+@routes.add("POST", _ARTIFACT + "/readers", revokes=True)
+def change_artifact_readers(changes: Changes, caller: Principal, artifact_id: str, body: ReadersChange) -> Manifest:
+    """Add and remove readers, and keep the others."""
+    return changes.change_readers(caller, artifact_id, body)
 
 
 @routes.add("DELETE", _ARTIFACT, statuses=(204,), revokes=True)
-def trash_artifact(artifacts: Artifacts, caller: Principal, artifact_id: str) -> None:
-    """Move an artifact to the trash, and its text with it."""
-    artifacts.trash(caller, artifact_id)
+def trash_artifact(changes: Changes, caller: Principal, artifact_id: str) -> None:
+    """Move an artifact to the trash, with its text and its other versions."""
+    changes.trash(caller, artifact_id)
 
 
 @routes.add("POST", _ARTIFACT + "/restore")
-def restore_artifact(artifacts: Artifacts, caller: Principal, artifact_id: str) -> Manifest:
+def restore_artifact(changes: Changes, caller: Principal, artifact_id: str) -> Manifest:
     """Take an artifact out of the trash."""
-    return artifacts.restore(caller, artifact_id)
+    return changes.restore(caller, artifact_id)

@@ -3,6 +3,7 @@
 from typing import Annotated
 from urllib.parse import unquote_to_bytes
 
+import pydantic_core
 from aiohttp import hdrs, web
 from pydantic import BeforeValidator, Field
 
@@ -28,8 +29,9 @@ from sheaf.models import (
     UploadList,
     UploadRequest,
 )
-from sheaf.models._base import Digest, Model, Paging, Visibility
+from sheaf.models._base import Digest, Model, Name, Paging, Visibility
 from sheaf.models.artifacts import Filename, MediaType
+from sheaf.models.filing import CollectionPath, Metadata, Tags
 
 routes = Routes()
 _UPLOAD = "/v1/artifacts/chunks/{upload_id}"
@@ -39,7 +41,15 @@ def _percent_decoded(text: str) -> str:
     try:
         return unquote_to_bytes(text.encode(errors="surrogateescape")).decode()
     except UnicodeDecodeError:
-        raise ValueError("the name must be percent-encoded UTF-8") from None
+        raise ValueError("it must be percent-encoded UTF-8") from None
+
+
+def _percent_decoded_json(text: str) -> object:
+    return pydantic_core.from_json(_percent_decoded(text), allow_inf_nan=False)
+
+
+def _percent_decoded_list(text: str) -> list[str]:
+    return [_percent_decoded(item.strip()) for item in text.split(",") if item.strip()]
 
 
 class ChunkHeaders(Model):
@@ -56,6 +66,16 @@ class RawHeaders(DigestHeaders):
     )
     visibility: Visibility = Field(default=PRIVATE, alias="X-Artifact-Visibility")
     media_type: MediaType | None = Field(default=None, alias=str(hdrs.CONTENT_TYPE))
+    collection_id: Name | None = Field(default=None, alias="X-Artifact-Collection-Id")
+    path: Annotated[CollectionPath, BeforeValidator(_percent_decoded)] | None = Field(
+        default=None, alias="X-Artifact-Path"
+    )
+    metadata: Annotated[Metadata, BeforeValidator(_percent_decoded_json, json_schema_input_type=str)] | None = Field(
+        default=None, alias="X-Artifact-Metadata"
+    )
+    tags: Annotated[Tags, BeforeValidator(_percent_decoded_list, json_schema_input_type=str)] | None = Field(
+        default=None, alias="X-Artifact-Tags"
+    )
 
 
 def _completed(landing: Completion) -> Reply[Manifest]:
@@ -110,7 +130,7 @@ def delete_chunk(uploads: Uploads, caller: Principal, upload_id: str, index: int
 @routes.add("PUT", "/v1/artifacts/raw", statuses=(201, 200), reads=BYTES)
 async def put_raw(intake: Intake, caller: Principal, headers: RawHeaders, request: web.Request) -> Reply[Manifest]:
     """Store the body as an artifact."""
-    fields = ArtifactFields(filename=headers.filename, media_type=headers.media_type, visibility=headers.visibility)
+    fields = ArtifactFields(**headers.model_dump(exclude={"sha256"}, by_alias=False))
     return _completed(await intake.whole(caller, fields, stream(request), request.content_length, headers.sha256))
 
 

@@ -30,7 +30,7 @@ def test_only_plain_http_defaults_to_qdrants_own_port(url, used):
 
 @pytest.mark.filterwarnings("error:Local mode")
 async def test_a_copy_is_compared_by_exact_searches(tmp_path):
-    vector, payload, narrowing = [1.0, 0.0], {"labels": ["a"]}, Narrowing(["a"], [])
+    vector, payload, narrowing = [1.0, 0.0], {"labels": ["a"]}, Narrowing([["a"]])
 
     async def miss_unless_exact(request):
         exact = (await request.json()).get("params", {}).get("exact")

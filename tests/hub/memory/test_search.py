@@ -35,9 +35,7 @@ def find(tmp_path_factory):
     index = keyword.KeywordIndex(tmp_path_factory.mktemp("index"))
     index.open("catalog", lambda: 0)
     index.replace([], [IndexEntry(Pointer("note", page), "", text, ["all"]) for page, text in enumerate(TEXTS)])
-    yield lambda q: [
-        found.page for batch in index.search(understand(q), Narrowing(["all"], []), 2) for found, _ in batch
-    ]
+    yield lambda q: [found.page for batch in index.search(understand(q), Narrowing([["all"]]), 2) for found, _ in batch]
     index.close()
 
 
@@ -125,7 +123,7 @@ async def test_unreadable_hits_use_up_neither_the_limit_nor_the_cursor(idle_hub,
         await idle_hub.alpha.note("kumquat kumquat", visibility="private")
     weak = [await idle_hub.alpha.note("kumquat" + " filler" * (20 * length)) for length in (1, 2, 3)]
     # Even if the index's labels let everything through, the gate alone gives the same answer.
-    monkeypatch.setattr("hub.memory.search.service.narrowing", lambda *_: Narrowing(["kind:authored"], []))
+    monkeypatch.setattr("hub.memory.search.service.narrowing", lambda *_: Narrowing([["kind:authored"]]))
     first = await idle_hub.beta.get("/v2/memory/search", q="kumquat", limit=2)
     second = await idle_hub.beta.get("/v2/memory/search", q="kumquat", limit=2, cursor=first["nextCursor"])
     assert [hit["id"] for hit in first["items"] + second["items"]] == weak

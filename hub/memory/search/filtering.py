@@ -1,0 +1,32 @@
+"""A search's filters as conditions for the gate, since the index knows neither paths nor metadata."""
+
+from sqlalchemy import ColumnElement, and_, exists, false
+
+from hub.memory.pages import derived
+from hub.memory.registry import tag_facet
+from hub.memory.tables import facets, notes
+from ingest.families import IS_SEARCHED
+from ingest.filters import matching, within_times
+from ingest.jobs.tables import jobs
+from sheaf.models import Filters
+from sheaf.models.notes import SearchQuery
+
+
+def may_find_notes(query: SearchQuery) -> bool:
+    """An authored note has tags and a time, and nothing else that these filters ask for."""
+    return not (query.collection_id or query.path or query.media_type or query.meta)
+
+
+def on_notes(query: SearchQuery) -> list[ColumnElement[bool]]:
+    return within_times(notes.c.recorded_at, query) if may_find_notes(query) else [false()]
+
+
+def on_documents(query: SearchQuery) -> list[ColumnElement[bool]]:
+    """On `jobs` joined with `artifacts`. Whoever names an artifact means that version."""
+    found = matching(query.model_copy(update={"tag": None}))
+    if query.tag and query.tag != derived.TAG:
+        of_note = exists().where(
+            notes.c.job_id == jobs.c.id, facets.c.note_id == notes.c.id, facets.c.facet == tag_facet(query.tag)
+        )
+        found.append(and_(*matching(Filters(tag=query.tag))) | of_note.correlate(jobs))
+    return found if query.include_superseded or query.artifact_id else [*found, IS_SEARCHED]

@@ -1,0 +1,52 @@
+"""What a change of grants has done, for the command line and MCP to say."""
+
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from sheaf.models import Access, Grant
+from sheaf.models._base import Model
+
+_EVERYONE = "*"
+
+
+class AccessChange(Model):
+    gained: list[str] = Field(description="The subjects and groups that can read it now, and could not before.")
+    lost: list[str]
+    warnings: list[str]
+
+
+def _reasons(access: Access, name: str) -> list[Grant]:
+    return [grant for grant in access.grants if grant.to in (name, _EVERYONE) or name in (grant.members or ())]
+
+
+def _reads(access: Access, name: str) -> bool:
+    return name == access.owner or bool(_reasons(access, name))
+
+
+def shown(name: str) -> str:
+    return "everyone" if name == _EVERYONE else name
+
+
+def reason(grant: Grant) -> str:
+    return f"the {grant.on} has {shown(grant.to)} as a {grant.role}"
+
+
+def access_change(before: Access, after: Access, removed: Iterable[str] = ()) -> AccessChange:
+    """`removed` are those whom the caller meant to shut out, even if no grant named them."""
+    old, new = ({(grant.to, grant.on, grant.role) for grant in access.grants} for access in (before, after))
+    added, gone = {name for name, *_ in new - old}, {name for name, *_ in old - new}
+    warnings = [
+        f"{name} has no token at this hub. Check the spelling."
+        for name in sorted(added & {grant.to for grant in after.grants if grant.has_token is False})
+    ]
+    for name in sorted((gone - added).union(removed)):
+        if reasons := _reasons(after, name):
+            warnings.append(f"{shown(name)} can still read it, since {' and '.join(map(reason, reasons))}.")
+        elif not _reads(before, name):
+            warnings.append(f"{name} could not read it anyway. Check the spelling.")
+    return AccessChange(
+        gained=sorted(shown(name) for name in added if not _reads(before, name)),
+        lost=sorted(shown(name) for name in gone if not _reads(after, name)),
+        warnings=warnings,
+    )
