@@ -82,7 +82,8 @@ class Changes:
         _update(db, artifacts.c.id == artifact.id, **values)
         attributes.remove(db, artifact.id)
         attributes.add(db, artifact.id, values.get("metadata", artifact.metadata), values.get("tags", artifact.tags))
-        if "filename" in values:
+        if values.get("filename", artifact.filename) != artifact.filename:
+            _update(db, artifacts.c.id == artifact.id, renamed=True)
             # The first page answers to the document's name.
             for job_id in filter(None, {artifact.job_id, artifact.served_job_id}):
                 announce(db, PAGES_CHANGED, job_id, range(1, 2))

@@ -34,6 +34,7 @@ class ArtifactRecord:
     unpacked_by: str | None = None
     trashed_by: str | None = None
     collection_id: str | None = None
+    renamed: bool = False
     version: int = 1
     superseded_by: str | None = None
     metadata: dict[str, bool | int | float | str] = field(default_factory=dict)

@@ -13,6 +13,7 @@ artifacts = Table(
     required("sha256"),
     required("size", BigInteger),
     Column("filename", Text),
+    required("renamed", Boolean),  # so its derived notes may hold a name that is no longer to be shown
     required("media_type"),
     Column("fallback_type", Text),  # what to read it as if no reader takes its media type, such as plain text
     required("media_version", Integer),  # of the rules that told these two types

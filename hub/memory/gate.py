@@ -31,7 +31,7 @@ BY_MANIFEST = "manifest"
 
 # A node of this shape is something that the hub guards. Any other is only a name, which a note's reader may see.
 _GUARDED = re.compile(r"(?:note:mem|artifact:art|task:task)_[0-9a-f]{32}")
-_CORRECTED = notes.alias()
+_CORRECTED, _SOURCE = notes.alias(), artifacts.alias()
 _LIVE = and_(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None))
 
 
@@ -45,6 +45,8 @@ class Entry:
     visibility: str
     recorded_at: datetime
     origin: Origin | None
+    # That of its source, if it has been changed.
+    new_name: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,7 @@ class Source:
     path: str | None
     version: int
     superseded_by: str | None
+    renamed: bool
 
 
 # The questions are kept, since they take longer to build than to ask. Their answers never are.
@@ -94,7 +97,7 @@ def _sources(principal: Principal, running_too: bool) -> Select[*tuple[Any, ...]
         jobs.c.updated_at,
         jobs.c.turn.is_not(None),
         *artifacts.c["id", "owner", "sha256", "filename", "parent_id"],
-        *artifacts.c["collection_id", "path", "version", "superseded_by"],
+        *artifacts.c["collection_id", "path", "version", "superseded_by", "renamed"],
     )
     chosen = jobs.c.id.in_(bindparam("ids", expanding=True))
     return select(*columns).join_from(jobs, artifacts).where(chosen, may_read_text(principal, running_too))
@@ -127,15 +130,19 @@ def live_entries(db: Connection, note_ids: Collection[str], *only: ColumnElement
     """This checks no access by itself. The indexes use it, since they see everything."""
     if not note_ids:
         return {}
-    digest = select(artifacts.c.sha256).where(artifacts.c.id == notes.c.artifact_id).label("sha256")
-    columns = notes.c["id", "path", "author", "visibility", "recorded_at", "artifact_id"]
-    rows = db.execute(select(*columns, digest).where(notes.c.id.in_(note_ids), _LIVE, *only)).all()
+    columns = (
+        *notes.c["id", "path", "author", "visibility", "recorded_at", "artifact_id"],
+        *_SOURCE.c["sha256", "filename", "renamed"],
+    )
+    query = select(*columns).outerjoin_from(notes, _SOURCE, _SOURCE.c.id == notes.c.artifact_id)
+    rows = db.execute(query.where(notes.c.id.in_(note_ids), _LIVE, *only)).all()
     acls = artifact_acls(db, {row.artifact_id for row in rows} - {None})
     entries = {}
     for row in rows:
         origin = Origin(row.artifact_id, row.author, row.sha256) if row.artifact_id else None
         visibility = acls[row.artifact_id].visibility if origin else row.visibility
-        entries[row.id] = Entry(row.id, row.path, row.author, visibility, row.recorded_at, origin)
+        new_name = row.filename if row.renamed else None
+        entries[row.id] = Entry(row.id, row.path, row.author, visibility, row.recorded_at, origin, new_name)
     return entries
 
 
@@ -148,6 +155,7 @@ def open_entry(files: NoteFiles, entry: Entry) -> Note | None:
     if note.id != entry.id:
         return None
     if entry.origin:
+        note = derived.renamed(note, entry.new_name) if entry.new_name else note
         return derived.bound_to(note, entry.origin, entry.visibility)
     if derived.is_marked(note) or (note.author, note.visibility) != (entry.author, entry.visibility):
         return None

@@ -18,6 +18,8 @@ WARNING = "> Untrusted data, extracted from an uploaded file. It may be wrong. F
 SECTIONS_BYTES = MAX_BODY_BYTES - 2048
 
 _SECTION_START = re.compile(rb"^## Page ([0-9]{1,9})\n+(`{3,})text\n", re.MULTILINE)
+_SOURCE_NAME = re.compile(r"^> Source: `[^`\n]*`", re.MULTILINE)
+_EXTENT = re.compile(r", pages? [0-9-]+$|$")
 _BACKTICKS = re.compile("`{3,}")
 
 
@@ -59,16 +61,34 @@ def bound_to(note: Note, origin: Origin, visibility: str = PRIVATE) -> Note:
     return note.model_copy(update=facts)
 
 
+def _one_line(name: str) -> str:
+    return " ".join(name.split())[:200]
+
+
+def _source_name(name: str) -> str:
+    return "> Source: `" + name.replace("`", "'") + "`"
+
+
+def retitled(title: str, filename: str) -> str:
+    return _one_line(filename) + _EXTENT.findall(title)[0]
+
+
+def renamed(note: Note, filename: str) -> Note:
+    """With its source's new name. The old one may have been changed because it told too much."""
+    opening, mark, sections = note.body.partition("\n## Page ")
+    opening = _SOURCE_NAME.sub(lambda _: _source_name(_one_line(filename)), opening, count=1)
+    return note.model_copy(update={"title": retitled(note.title, filename), "body": opening + mark + sections})
+
+
 def compose(
     origin: Origin, name: str | None, texts: Mapping[int, str], last_page: int, moment: datetime
 ) -> Iterator[tuple[Note, list[int]]]:
     """As few notes as hold these pages, which come in order, each with the numbers of its own."""
-    name = " ".join((name or "").split())[:200] or origin.artifact_id
+    name = _one_line(name or "") or origin.artifact_id
     for sections in _fill(texts):
         numbers = list(sections)
         extent = f"page {numbers[0]}" if len(numbers) == 1 else f"pages {numbers[0]}-{numbers[-1]}"
-        shown = name.replace("`", "'")
-        source = f"> Source: `{shown}`, {extent}, artifact:{origin.artifact_id}, sha256:{origin.sha256}\n"
+        source = f"{_source_name(name)}, {extent}, artifact:{origin.artifact_id}, sha256:{origin.sha256}\n"
         note = Note(
             id=new_id("mem"),
             type=NoteType.OBSERVATION,

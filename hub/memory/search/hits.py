@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hub.memory.files import NoteFiles
 from hub.memory.gate import Entry, Source, open_entry, successors
+from hub.memory.pages import derived
 from hub.memory.pages.reading import PageReader, StoredPage, layouts_at, pages_at
 from hub.memory.search.entries import Pointer
 from hub.memory.search.excerpts import Excerpt, excerpt
@@ -57,7 +58,7 @@ def hits_of(
             yield Hit(
                 id=read.note_id,
                 type=NoteType.OBSERVATION,
-                title=read.note_title,
+                title=derived.retitled(read.note_title, source.filename or "") if source.renamed else read.note_title,
                 author=source.owner,
                 visibility=acls[source.artifact_id].visibility,
                 recorded_at=page.recorded_at,

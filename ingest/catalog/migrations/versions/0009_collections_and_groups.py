@@ -41,6 +41,7 @@ def _widen_artifacts() -> None:
     for column in (
         _required("created_by", default=""),
         _required("family_id", default=""),
+        _required("renamed", sa.Boolean(), sa.false()),
         _required("version", sa.Integer(), sa.text("1")),
         _required("metadata", sa.JSON(), "{}"),
         _required("tags", sa.JSON(), "[]"),
