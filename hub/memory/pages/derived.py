@@ -19,7 +19,7 @@ SECTIONS_BYTES = MAX_BODY_BYTES - 2048
 
 _SECTION_START = re.compile(rb"^## Page ([0-9]{1,9})\n+(`{3,})text\n", re.MULTILINE)
 _SOURCE_NAME = re.compile(r"^> Source: `[^`\n]*`", re.MULTILINE)
-_EXTENT = re.compile(r", pages? [0-9-]+$|$")
+_EXTENT = re.compile(r", pages? [0-9-]+$")
 _BACKTICKS = re.compile("`{3,}")
 
 
@@ -70,7 +70,7 @@ def _source_name(name: str) -> str:
 
 
 def retitled(title: str, filename: str) -> str:
-    return _one_line(filename) + _EXTENT.findall(title)[0]
+    return _one_line(filename) + "".join(_EXTENT.findall(title))
 
 
 def renamed(note: Note, filename: str) -> Note:
