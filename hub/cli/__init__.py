@@ -14,6 +14,8 @@ _MODULES = {
     "operate": (),
     "doctor": (),
     "upload": ("upload",),
+    "sync": ("sync",),
+    "export": ("export",),
     "artifacts": ("ls", "text", "locate", "download", "share"),
     "structure": ("outline", "tables", "passages"),
     "trash": (),

@@ -1,5 +1,6 @@
 """The digests of a folder's files, kept between runs. They say nothing of what a hub holds, and may be lost."""
 
+import asyncio
 import hashlib
 import os
 import tempfile
@@ -7,14 +8,29 @@ import time
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from pydantic import TypeAdapter
 
 from hub.sync.folder import Stamp, why_skipped
 
 _ENTRIES = TypeAdapter(dict[str, tuple[Stamp, str]])
+_BLOCK = 1 << 20
 _SAVE_SECONDS = 10
 _SECOND_NS = 10**9
+
+
+async def digest_of(file: BinaryIO) -> str:
+    digest = hashlib.sha256()
+
+    def take_block() -> bool:
+        digest.update(block := file.read(_BLOCK))
+        return len(block) == _BLOCK
+
+    # Block by block, so that Ctrl-C need not wait for the end of a large file.
+    while await asyncio.to_thread(take_block):
+        pass
+    return digest.hexdigest()
 
 
 def _cache_file(root: Path) -> Path | None:

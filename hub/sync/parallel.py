@@ -1,13 +1,24 @@
 """Working through many files, where one that fails stops no other."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from hub.sync.summary import Remark, reason_of
 from sheaf import ErrorCode, SheafError
 
 # These have nothing to do with one file, and every other would meet them too.
 _OF_THE_HUB = (ErrorCode.UNAVAILABLE, ErrorCode.AUTH_REQUIRED, ErrorCode.SCOPE_DENIED)
+
+
+@contextmanager
+def unless_gone() -> Iterator[None]:
+    """Someone else may trash an artifact at any time."""
+    try:
+        yield
+    except SheafError as error:
+        if error.code != ErrorCode.NOT_FOUND:
+            raise
 
 
 async def for_each(paths: Iterable[str], work: Callable[[str], Awaitable[None]], at_once: int) -> list[Remark]:

@@ -1,17 +1,18 @@
 """One sync. The hub's listing alone says what it holds, so a sync that was killed leaves nothing to mend."""
 
 import asyncio
+import os
+import stat
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from hub.protocols import names
-from hub.sync.digests import Digests
+from hub.sync.digests import Digests, digest_of
 from hub.sync.folder import Listing, Stamp, list_folder
-from hub.sync.parallel import for_each
+from hub.sync.parallel import for_each, unless_gone
 from hub.sync.summary import Remark, Summary
 from sheaf import Client, ErrorCode, SheafError
-from sheaf._transfer import file_digest
 from sheaf.models import DeriveOptions, Filters, Manifest
 
 # Called with the files that are done and their total, and then the same in bytes.
@@ -107,11 +108,15 @@ class _Sender:
         try:
             if before and await self._is_stored(path, before):
                 self._summary.unchanged.append(path)
-            elif self._summary.dry_run:
-                (self._summary.changed if before else self._summary.added).append(path)
+                return
+            if self._summary.dry_run:
+                # To report a file that may not be read, as a real sync would.
+                os.close(os.open(self._files[path].location, os.O_RDONLY | os.O_NONBLOCK))
             else:
                 await self._send(path)
-                (self._summary.changed if before else self._summary.added).append(path)
+            (self._summary.changed if before else self._summary.added).append(path)
+        except FileNotFoundError:
+            self._summary.skipped.append(Remark.on(path, "It was removed before it could be sent."))
         finally:
             self._files_done += 1
             self._advance(path, self._files[path].stamp.size)
@@ -122,8 +127,9 @@ class _Sender:
             return False
         if digest := self._digests.get(path, stamp):
             return digest == manifest.sha256
-        began = time.time_ns()
-        digest = await file_digest(Path(location))
+        began, stamp = time.time_ns(), _stamp_at(location)
+        with Path(location).open("rb") as file:
+            digest = await digest_of(file)
         if _stamp_at(location) != stamp:
             return False
         self._digests.put(path, stamp, digest, began)
@@ -160,7 +166,11 @@ class _Sender:
 
 
 def _stamp_at(location: str) -> Stamp:
-    return Stamp.of(Path(location).lstat())
+    """The folder may have been listed hours ago."""
+    status = os.lstat(location)
+    if not stat.S_ISREG(status.st_mode) or os.path.realpath(location) != location:
+        raise ValueError("A link or a folder has taken its place. Sync again.")
+    return Stamp.of(status)
 
 
 def _why_not_delete(listing: Listing) -> str | None:
@@ -173,13 +183,9 @@ async def _trash_what_is_gone(
     client: Client, listing: Listing, stored: dict[str, Manifest], summary: Summary, parallel: int
 ) -> None:
     async def trash(path: str) -> None:
-        try:
-            if not summary.dry_run:
+        if not summary.dry_run:
+            with unless_gone():
                 await client.trash(stored[path].artifact_id)
-        except SheafError as error:
-            # The last request of a sync that was killed may have got there first.
-            if error.code != ErrorCode.NOT_FOUND:
-                raise
         summary.trashed.append(path)
 
     gone = [path for path in stored if listing.lacks(path)]
