@@ -1,8 +1,8 @@
-"""Telling a sender that a repeated upload gave an artifact whose access has been changed since."""
+"""Telling a sender that an upload met an artifact that was there already, and left it otherwise than was asked."""
 
 from collections.abc import Iterable
 
-from sheaf.models import Manifest
+from sheaf.models import ArtifactFields, Manifest
 from sheaf.models._base import omitted_if_none
 
 
@@ -12,21 +12,38 @@ class WarnedManifest(Manifest):
     warning: str | None = omitted_if_none()
 
 
+def upload_warning(manifest: Manifest, asked: ArtifactFields) -> str | None:
+    differs = {
+        "metadata": asked.metadata is not None and asked.metadata != manifest.metadata,
+        "tags": asked.tags is not None and set(asked.tags) != set(manifest.tags),
+    }
+    kept = " and ".join(name for name in differs if differs[name])
+    warnings = (
+        access_warning(manifest, asked.visibility, asked.readers),
+        kept and f"The same bytes were already here, so the file keeps the {kept} that it had.",
+    )
+    return " ".join(filter(None, warnings)) or None
+
+
 def access_warning(manifest: Manifest, visibility: str, readers: Iterable[str]) -> str | None:
     """None if those who can read it are those who were asked for, however the two ACLs are written."""
-    actual = _who_reads(manifest.created_by, manifest.visibility, manifest.readers)
-    asked = _who_reads(manifest.created_by, visibility, readers)
+    actual = _who_reads(manifest, manifest.visibility, manifest.readers)
+    asked = _who_reads(manifest, visibility, readers)
     if actual == asked:
         return None
-    return (
-        "This file was already here, and its access has been changed since. Uploading it again does not undo that: "
-        f"it can be read by {actual}, where the upload asked for {asked}."
+    cause = (
+        "This path was already in the collection, and only its first upload sets its access"
+        if manifest.collection_id
+        else "This file was already here, and its access has been changed since. Uploading it again does not undo that"
     )
+    return f"{cause}: it can be read by {actual}, where the upload asked for {asked}."
 
 
-def _who_reads(owner: str, visibility: str, readers: Iterable[str]) -> str:
+def _who_reads(manifest: Manifest, visibility: str, readers: Iterable[str]) -> str:
     if visibility == "shared":
         return "everyone"
-    direct = visibility.partition(":")[2]
-    others = sorted({direct, *readers} - {"", owner})
-    return f"its owner and {', '.join(others)}" if others else "only its owner"
+    # An older hub names no owner.
+    owner = manifest.owner or manifest.created_by
+    always = "those who read the collection" if manifest.collection_id else "its owner"
+    others = sorted({visibility.partition(":")[2], *readers} - {"", owner})
+    return f"{always} and {', '.join(others)}" if others else f"only {always}"

@@ -97,6 +97,12 @@ class Uploads:
                 {"limit": self.limits.artifact_bytes},
             )
 
+    def check_place(self, principal: Principal, fields: ArtifactFields) -> None:
+        """For a sender of several files, who should hear of a refusal before any of them is stored."""
+        upload = self.draft(principal, fields, 0, None)
+        with self._catalog.read() as db:
+            owner_to_be(db, principal, upload.artifact_fields)
+
     def draft(self, owner: Principal, fields: ArtifactFields, size: int, digest: str | None) -> UploadRecord:
         """A new upload, of which the catalog knows nothing yet."""
         moment = self._clock()

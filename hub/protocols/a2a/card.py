@@ -10,8 +10,10 @@ from sheaf import __version__
 
 _FILES = ["application/pdf", "image/png", "image/jpeg", "image/tiff", "text/plain"]
 _SKILLS = {
-    "read": "Send a file part. The task completes with its text, by page, and a link back to the stored file.",
-    "search": "Send a text part. The task completes with the best pages and notes that you may read.",
+    "read": "Send a file part. The task completes with its text, by page, and a link back to the stored file. "
+    "Its metadata may give collectionId, path, metadata and tags.",
+    "search": "Send a text part. The task completes with the best pages and notes that you may read. "
+    "metadata.filters narrows them, and metadata.includeRunning adds documents that are still being read.",
     "relay": "Name a peer in the request's metadata.toAgent, and the message becomes that peer's task.",
 }
 

@@ -11,6 +11,7 @@ from google.protobuf.json_format import MessageToDict
 
 from hub.coordination.access import HUB_AGENT
 from hub.coordination.attachments import pointer
+from hub.protocols.a2a.options import Json, filing, require_own_paths, search_options
 from hub.protocols.a2a.parts import MAX_INLINE_BYTES
 from hub.protocols.a2a.services import A2aServices
 from hub.protocols.a2a.views import context_of, question_of
@@ -48,11 +49,14 @@ async def send(services: A2aServices, principal: Principal, request: a2a.SendMes
             intent=metadata.get("intent"),
             conversation_id=request.message.context_id or None,
         )
+    options, payload = MessageToDict(request.message.metadata) | metadata, {"metadata": metadata}
     if to_hub:
         task.to_agent = HUB_AGENT
         await _check_for_hub(services, principal, request.message)
-    message, attached = await _stored(services, principal, request.message, task.to_agent)
-    task.payload = {"message": message, "metadata": metadata}
+        if search := search_options(options):
+            payload["search"] = search
+    message, attached = await _stored(services, principal, request.message, task.to_agent, options)
+    task.payload = {"message": message, **payload}
     task_id = (await offload(services.tasks.create, principal, task, attached)).task.task_id
     if to_hub:
         await offload(services.hub_tasks.advance, task_id)
@@ -91,7 +95,7 @@ async def _check_for_hub(services: A2aServices, principal: Principal, message: a
 
 
 async def _stored(
-    services: A2aServices, principal: Principal, message: a2a.Message, reader: str
+    services: A2aServices, principal: Principal, message: a2a.Message, reader: str, options: Json | None = None
 ) -> tuple[dict[str, Any], list[str]]:
     """The message as it is kept, and the artifacts that stand in for some of its parts."""
     stored, to_hub = MessageToDict(message), reader == HUB_AGENT
@@ -101,10 +105,16 @@ async def _stored(
         if part.HasField("raw") and (to_hub or len(part.raw) > MAX_INLINE_BYTES):
             with validating():
                 readers = [] if reader in (HUB_AGENT, principal.subject) else [reader]
-                uploads[index] = ArtifactFields(filename=part.filename, media_type=part.media_type, readers=readers)
+                # A peer's file stays outside collections, where an upload could not grant the peer access.
+                filed = filing((options or {}) | MessageToDict(part.metadata)) if to_hub else {}
+                uploads[index] = ArtifactFields(
+                    filename=part.filename, media_type=part.media_type, readers=readers, **filed
+                )
             services.uploads.admit(principal, uploads[index], len(part.raw))
+            await offload(services.uploads.check_place, principal, uploads[index])
         elif to_hub and (own := _OWN_ARTIFACT.fullmatch(part.url)):
             attached[index] = own[1]
+    require_own_paths(list(uploads.values()))
     for index, fields in uploads.items():
         data = message.parts[index].raw
         # The recipient must be able to read it, even if an earlier copy was taken from them.

@@ -9,15 +9,14 @@ from a2a import types as a2a
 from google.protobuf.json_format import ParseDict, ParseError
 
 from hub.coordination.access import HUB_AGENT
+from hub.protocols.a2a.options import Json, SearchOptions
 from hub.protocols.a2a.parts import fits_protobuf
 from hub.protocols.a2a.services import A2aServices
 from ingest.access import Principal
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models import Scope, Task, TaskEvent, TaskState
+from sheaf.models import Hit, Scope, Task, TaskEvent, TaskState
 from sheaf.models.derivation import TextQuery
 from sheaf.models.notes import SearchQuery
-
-Json = dict[str, Any]
 
 STATES = {
     TaskState.SUBMITTED: a2a.TaskState.TASK_STATE_SUBMITTED,
@@ -40,6 +39,13 @@ def context_of(task: Task) -> str:
 
 def question_of(parts: list[Json]) -> str:
     return " ".join(part["text"] for part in parts if "text" in part and not part.get("metadata", {}).get("withheld"))
+
+
+def _citation(hit: Hit) -> str:
+    if (source := hit.source) is None:
+        return hit.title
+    name = source.path if source.collection_id and source.path else hit.title
+    return f"{name}{' (an earlier version)' if source.superseded_by else ''}, page {source.page}"
 
 
 class View:
@@ -117,7 +123,7 @@ class View:
             # A question that comes with files is about those files, even once they are gone.
             with_files = any("url" in part or part.get("metadata", {}).get("withheld") for part in parts)
             for within in files if with_files else [None]:
-                yield self._hits(question, within)
+                yield self._hits(question, within, SearchOptions.model_validate(payload.get("search", {})))
 
     def _text(self, artifact_id: str, size: int) -> Iterator[Json]:
         try:
@@ -131,15 +137,18 @@ class View:
         facts = text.model_dump(mode="json", exclude={"pages"})
         facts["more"] = f"{route}/text?pages={text.next_page}-" if text.next_page else None
         facts["message"] = manifest.derivation and manifest.derivation.message
+        if manifest.collection_id:
+            facts |= manifest.model_dump(include={"collection_id", "path", "version", "superseded_by"})
         pages = [{"text": page.text, "metadata": page.model_dump(exclude={"text"}) | _UNTRUSTED} for page in text.pages]
         backlink = {"url": f"{route}/content", "filename": manifest.filename, "mediaType": manifest.media_type}
         yield {"artifactId": artifact_id, "name": manifest.filename, "parts": [*pages, backlink], "metadata": facts}
 
-    def _hits(self, question: str, within: str | None) -> Json:
-        results = self._services.search.find(self._principal, SearchQuery(q=question, artifact_id=within))
-        lines = [
-            f"{hit.title}{f', page {hit.source.page}' if hit.source else ''}: {hit.snippet}" for hit in results.items
-        ]
+    def _hits(self, question: str, within: str | None, options: SearchOptions) -> Json:
+        query = SearchQuery(
+            q=question, artifact_id=within, include_running=options.include_running, **dict(options.filters)
+        )
+        results = self._services.search.find(self._principal, query)
+        lines = [f"{_citation(hit)}: {hit.snippet}" for hit in results.items]
         parts = [
             {"text": "\n".join(lines) or "Nothing that you may read matches."},
             {"data": results.model_dump(mode="json")},

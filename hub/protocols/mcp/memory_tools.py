@@ -11,9 +11,11 @@ from urllib.parse import quote
 
 from pydantic import Field, JsonValue
 
+from hub.protocols.mcp.filters import Day, Folder, Meta, filters_of
 from hub.protocols.mcp.toolkit import (
     NOT_FINAL,
     Caller,
+    CollectionName,
     Cursor,
     Result,
     Seconds,
@@ -115,17 +117,25 @@ async def memory_search(
     hub: Caller,
     q: Annotated[str, Field(description='Words or a whole question. Any word may match, and "a phrase" must.')],
     limit: Annotated[int, Field(ge=1, le=25)] = 8,
-    artifact_id: Annotated[str | None, Field(description="Search only this document.")] = None,
+    artifact_id: Annotated[str | None, Field(description="Search only this file: an id, filename or path.")] = None,
     project: str | None = None,
     author: str | None = None,
     type: models.NoteType | None = None,
     tag: str | None = None,
     cursor: Cursor = None,
+    collection: CollectionName = None,
+    path: Folder = None,
+    media_type: str | None = None,
+    meta: Meta = None,
+    created_from: Day = None,
+    created_to: Day = None,
+    include_superseded: bool = False,
 ) -> Found:
     """Search the pages of uploaded documents, and notes. Each hit has a snippet, and a page's hit has its source."""
+    filters = filters_of(collection, path, media_type, tag, meta, created_from, created_to, include_superseded)
     warning = await search_warning(hub, artifact_id)
     search = partial(hub.search, q, limit=limit, cursor=cursor, artifact_id=artifact_id)
-    results = await with_running(partial(search, project=project, author=author, type=type, tag=tag))
+    results = await with_running(partial(search, project=project, author=author, type=type, filters=filters))
     steps = "Read a page with artifact_text(artifactId, pages), and a note with memory_read(id)."
     more = " Pass nextCursor as cursor for more hits." if results.next_cursor else ""
     nothing = "Nothing matches yet. Search again later." if warning else "Nothing matches. Try other words."
@@ -267,7 +277,7 @@ async def task_create(
     intent: str | None = None,
     payload: dict[str, JsonValue] | None = None,
     artifact_refs: Annotated[
-        list[str] | None, Field(description="This grants nothing. Use artifact_share too.")
+        list[str] | None, Field(description="Ids. This grants nothing, so use artifact_share too.")
     ] = None,
     conversation_id: str | None = None,
     idempotency_key: Annotated[str | None, Field(description="Makes a repeat harmless.")] = None,

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pydantic import Field
 from pydantic_core import to_json
 
-from hub.protocols.mcp.toolkit import Caller, Cursor, Tools, Untrusted
+from hub.protocols.mcp.toolkit import ArtifactName, Caller, Cursor, Tools, Untrusted
 from sheaf import ErrorCode, SheafError, models
 from sheaf.models.structure import PassageQuery
 
@@ -40,7 +40,7 @@ class Contents(models.Outline, Untrusted):
 
 
 @tools.reading
-async def artifact_outline(hub: Caller, artifact_id: str, offset: Offset = 0) -> Contents:
+async def artifact_outline(hub: Caller, artifact_id: ArtifactName, offset: Offset = 0) -> Contents:
     """List a file's headings and tables with their pages, to see what it holds and where."""
     outline, tables = await hub.outline(artifact_id), (await hub.tables(artifact_id)).tables
     entries: list[models.Heading | models.Table] = [*outline.headings, *tables]
@@ -66,7 +66,7 @@ class Rows(models.TableRows, Untrusted):
 @tools.reading
 async def artifact_table(
     hub: Caller,
-    artifact_id: str,
+    artifact_id: ArtifactName,
     table: Annotated[int, Field(ge=1, description="Its number, from artifact_outline.")],
     offset: Offset = 0,
     limit: Annotated[int, Field(ge=1, le=1000)] = 100,
@@ -88,7 +88,7 @@ class Passages(models.PassageList, Untrusted):
 @tools.reading
 async def artifact_passages(
     hub: Caller,
-    artifact_id: str,
+    artifact_id: ArtifactName,
     max_chars: Annotated[int, Field(ge=50, le=8000, description="Of one passage. Keep it while you go on.")] = 2000,
     cursor: Cursor = None,
 ) -> Passages:

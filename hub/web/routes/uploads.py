@@ -8,7 +8,7 @@ from aiohttp import hdrs, web
 from pydantic import BeforeValidator, Field
 
 from hub.auth.tickets import Tickets
-from hub.protocols.repeated_upload import WarnedManifest, access_warning
+from hub.protocols.repeated_upload import WarnedManifest, upload_warning
 from hub.web.admission import admit
 from hub.web.parsing import decode_base64, stream
 from hub.web.routing import BYTES, Reply, Routes, base_url
@@ -156,5 +156,5 @@ async def use_ticket(
     principal, fields = await offload(tickets.redeem, ticket_id)
     admit(request, principal.subject)
     reply = _completed(await intake.whole(principal, fields, stream(request), request.content_length, headers.sha256))
-    warning = access_warning(reply.model, fields.visibility, fields.readers)
+    warning = upload_warning(reply.model, fields)
     return Reply(WarnedManifest(**vars(reply.model), warning=warning), reply.status)

@@ -242,3 +242,46 @@ async def test_a_stream_of_version_0_3_ends_on_an_update_that_says_final(idle_hu
     assert (
         await last_frame("message/stream", message={"messageId": "m", "role": "user", "parts": [{"text": "pear"}]})
     )["final"]
+
+
+async def test_a_file_is_filed_and_a_search_is_narrowed(hub, connect):
+    def file(text, **metadata):
+        return a2a.Part(raw=text.encode(), filename="budget.txt", metadata=metadata)
+
+    def request(*parts, to=None, **metadata):
+        made = message(*parts, to=to)
+        made.message.metadata.update(metadata)
+        return made
+
+    async def cited(**metadata):
+        found = await send(client, request("budget", **metadata))
+        return sorted(line.partition(", page 1")[0] for line in found.artifacts[0].parts[0].text.splitlines())
+
+    client = await connect(hub.alpha)
+    room = (await hub.alpha.ok("POST", "/v1/collections", {"name": "room"}))["collectionId"]
+    parts = [file(f"A budget of {year}.", path=f"{year}/budget.txt", metadata={"year": year}) for year in (2024, 2025)]
+    task = await send(client, request(*parts, collectionId=room, tags=["signed"]))
+    assert [result.metadata["path"] for result in task.artifacts] == ["2024/budget.txt", "2025/budget.txt"]
+    manifest = await hub.alpha.get(f"/v1/artifacts/{task.artifacts[0].artifact_id}")
+    assert (json.dumps(manifest["metadata"]), manifest["tags"]) == ('{"year": 2024}', ["signed"])
+    await send(client, request(file("A better budget.", collectionId=room, path="2024/budget.txt")))
+    await send(client, request(file("A loose budget.", path="/home/own/key")))
+    assert await cited(path="the sender's own key") == ["2024/budget.txt", "2025/budget.txt", "budget.txt"]
+    assert await cited(filters={"meta": {"year": 2025}}, includeRunning=True) == ["2025/budget.txt"]
+    earlier = await cited(filters={"collectionId": room, "path": "2024", "includeSuperseded": True})
+    assert earlier == ["2024/budget.txt", "2024/budget.txt (an earlier version)"]
+
+    for refused in (
+        request(file("One."), file("Two."), collectionId=room),
+        request(file("One."), file("Two.", collectionId=room, path="../up")),
+        request(file("One."), file("Two.", collectionId="col_" + "0" * 32)),
+        request(file("One."), a2a.Part(raw=b"No name."), collectionId=room),
+        request(file("One."), "budget", filters={"colection": room}),
+    ):
+        with pytest.raises((InvalidParamsError, TaskNotFoundError)):
+            await send(client, refused)
+    assert len((await hub.alpha.get("/v1/artifacts"))["artifacts"]) == 3
+
+    for_peer = request(file("x" * 300_000, collectionId=room), to="agent.beta")
+    await send(await connect(hub.alpha, polling=True), for_peer)
+    assert [it["collectionId"] for it in (await hub.beta.get("/v1/artifacts"))["artifacts"]] == [None]

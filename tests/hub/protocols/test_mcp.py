@@ -17,10 +17,14 @@ WRITING = {
     "artifact_upload",
     "artifact_share",
     "artifact_derive_outdated",
+    "artifact_update",
+    "artifact_trash",
+    "collection_create",
 }
 READING = {"memory_search", "memory_read", "memory_timeline", "memory_graph", "memory_wakeup", "memory_inbox"}
 READING |= {"task_status", "artifact_list", "artifact_status", "artifact_text", "artifact_page_image"}
 READING |= {"artifact_outline", "artifact_table", "artifact_passages", "artifact_locate"}
+READING |= {"artifact_access", "collection_list"}
 
 
 @pytest.fixture

@@ -1,0 +1,39 @@
+"""What the metadata of a message to the hub itself asks for. Other keys are the sender's own."""
+
+from typing import Any
+
+from hub.web.parsing import invalid, validating
+from sheaf.models import ArtifactFields, Filters
+from sheaf.models._base import Request
+
+Json = dict[str, Any]
+
+_FILING = ("collectionId", "path", "metadata", "tags")
+
+
+class SearchOptions(Request):
+    filters: Filters = Filters()
+    include_running: bool = False
+
+
+def search_options(metadata: Json) -> Json:
+    """As the task keeps them."""
+    with validating():
+        options = SearchOptions.model_validate(
+            {key: metadata[key] for key in ("filters", "includeRunning") if key in metadata}
+        )
+    return options.model_dump(mode="json", exclude_defaults=True)
+
+
+def filing(metadata: Json) -> Json:
+    """The fields of an upload that say where a file goes, and what is said of it."""
+    fields = {key: metadata[key] for key in _FILING if key in metadata}
+    # Without a collection it is the sender's own key, as in tus.
+    return fields if fields.get("collectionId") else fields | {"path": None}
+
+
+def require_own_paths(uploads: list[ArtifactFields]) -> None:
+    """Or else one file of a message would become the next version of another."""
+    places = [(fields.collection_id, fields.path or fields.filename) for fields in uploads if fields.collection_id]
+    if len(set(places)) < len(places):
+        raise invalid("path", "Two files have the same path. Give each part a path of its own, in its metadata.")

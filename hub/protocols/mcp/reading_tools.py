@@ -1,0 +1,114 @@
+"""The tools that read a file's pages."""
+
+import base64
+from functools import partial
+from typing import Annotated, Literal
+
+from mcp_types import CallToolResult, ImageContent, TextContent
+from pydantic import Field
+
+from hub.protocols.mcp.documents import INSIDE
+from hub.protocols.mcp.toolkit import (
+    NOT_FINAL,
+    ArtifactName,
+    Caller,
+    Tools,
+    Untrusted,
+    with_running,
+)
+from hub.protocols.still_reading import locate_warning, text_warning
+from sheaf import models
+from sheaf.models.quotations import MAX_QUOTE_CHARS
+
+tools = Tools()
+
+_MATCHES = 5
+# In base64 this stays under the 5 MB that models commonly take.
+_PICTURE_BYTES = 3_500_000
+
+
+class Pages(models.Text, Untrusted):
+    warning: str | None = Field(default=None, description="Set while the document is still being read.")
+
+
+@tools.reading
+async def artifact_text(
+    hub: Caller,
+    artifact_id: ArtifactName,
+    pages: Annotated[str | int, Field(description="Such as 3, 2-9 or 40-.")] = "1-",
+    max_chars: Annotated[int, Field(ge=1, le=50_000)] = 20_000,
+    offset: Annotated[int, Field(ge=0, description="Where in the first page to begin, if it was too long.")] = 0,
+    include_hidden: Annotated[
+        bool, Field(description="Text that no reader would see, and that often is an attack.")
+    ] = False,
+    format: Annotated[
+        Literal["text", "markdown"], Field(description="markdown shows headings, lists and tables as such.")
+    ] = "text",
+) -> Pages:
+    """Read a file's text by page. To find the right page of a long one, use memory_search first."""
+    read = partial(hub.text, artifact_id, pages, max_chars=max_chars, include_hidden=include_hidden, format=format)
+    text = await with_running(read)
+    last = str(pages).partition("-")[2]
+    shown, next_page = text.pages[:100], text.pages[100].page if text.pages[100:] else text.next_page
+    advice = f'Call again with pages="{next_page}-{last}".' if next_page else None
+    if shown:
+        first, end = shown[0], offset + max_chars
+        if max(len(first.text), len(first.hidden_text or "")) > end:
+            advice = f"Page {first.page} goes on. Call again with the same pages, and offset={end}."
+        first.text, first.hidden_text = first.text[offset:end], first.hidden_text and first.hidden_text[offset:end]
+    elif text.page_count == 0 and text.status in (models.JobStatus.COMPLETED, models.JobStatus.PARTIAL):
+        advice = f"It has no pages. {INSIDE}"
+    elif text.status != models.JobStatus.COMPLETED:
+        advice = "There is no text to give. artifact_status says why, and can wait for it."
+    result = Pages(**vars(text) | {"pages": shown, "next_page": next_page}, next=advice)
+    if warning := text_warning(result, str(pages)):
+        result.warning = f"{warning} {NOT_FINAL}"
+    return result
+
+
+class Located(models.Matches, Untrusted):
+    warning: str | None = Field(default=None, description="Set if the quotation may stand in other places too.")
+
+
+@tools.reading
+async def artifact_locate(
+    hub: Caller, artifact_id: ArtifactName, quote: Annotated[str, Field(min_length=1, max_length=MAX_QUOTE_CHARS)]
+) -> Located:
+    """Check a quotation before you cite it: whether a file says it, on which page, or what it says instead."""
+    found = await hub.locate(artifact_id, quote, include_running=True)
+    found.truncated |= len(found.matches) > _MATCHES
+    del found.matches[_MATCHES:]
+    advice = None
+    if not found.matches:
+        advice = "It was not found, so do not cite it. memory_search finds pages by their words."
+    elif not found.matches[0].exact:
+        advice = "The file says something else. Compare each match's text with the quotation, and cite only that text."
+    return Located(**vars(found), warning=locate_warning(found), next=advice)
+
+
+class Drawing(Untrusted):
+    artifact_id: str
+    page: int
+    marks: int
+
+
+@tools.reading
+async def artifact_page_image(
+    hub: Caller,
+    artifact_id: ArtifactName,
+    page: Annotated[int, Field(ge=1)],
+    highlight: Annotated[str, Field(description="Words to mark, such as those you searched for.")] = "",
+    width: Annotated[int, Field(ge=64, le=1600, description="In pixels.")] = 1000,
+) -> Annotated[CallToolResult, Drawing]:
+    """Look at a page: for a table, a figure or handwriting, or to check text that was read with low confidence."""
+    while (
+        len((image := await hub.page_image(artifact_id, page, highlight=highlight, width=width)).png) > _PICTURE_BYTES
+    ):
+        width = width * 2 // 3
+    advice = "None of these words was found on this page." if highlight and not image.marks else None
+    drawing = Drawing(artifact_id=artifact_id, page=page, marks=image.marks, next=advice)
+    picture = ImageContent(type="image", data=base64.b64encode(image.png).decode(), mime_type="image/png")
+    return CallToolResult(
+        content=[TextContent(type="text", text=drawing.model_dump_json()), picture],
+        structured_content=drawing.model_dump(mode="json"),
+    )
