@@ -16,18 +16,27 @@ class SearchOptions(Request):
     include_running: bool = False
 
 
+def _chosen(metadata: Json, keys: tuple[str, ...]) -> Json:
+    return {key: _with_integers(metadata[key]) for key in keys if key in metadata}
+
+
+def _with_integers(value: object) -> object:
+    """Protobuf holds every number as a double, so the year 2024 may arrive as 2024.0."""
+    if isinstance(value, dict):
+        return {key: _with_integers(member) for key, member in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def search_options(metadata: Json) -> Json:
     """As the task keeps them."""
     with validating():
-        options = SearchOptions.model_validate(
-            {key: metadata[key] for key in ("filters", "includeRunning") if key in metadata}
-        )
+        options = SearchOptions.model_validate(_chosen(metadata, ("filters", "includeRunning")))
     return options.model_dump(mode="json", exclude_defaults=True)
 
 
 def filing(metadata: Json) -> Json:
     """The fields of an upload that say where a file goes, and what is said of it."""
-    fields = {key: metadata[key] for key in _FILING if key in metadata}
+    fields = _chosen(metadata, _FILING)
     # Without a collection it is the sender's own key, as in tus.
     return fields if fields.get("collectionId") else fields | {"path": None}
 

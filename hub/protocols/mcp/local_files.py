@@ -1,7 +1,8 @@
 """What `sheaf mcp` may read of the agent's disk."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from hub.sync.folder import list_folder
 from sheaf import ErrorCode, SheafError
 from sheaf._state import TOKEN_FILE
 
@@ -21,3 +22,11 @@ def allowed_path(path: str, folders: list[Path]) -> Path:
             ErrorCode.SCOPE_DENIED, "path lies in a hub's state folder, which holds what others may not read."
         )
     return resolved
+
+
+def require_no_state_folder(folder: Path) -> None:
+    """Among the files that a sync would send."""
+    for path in list_folder(folder).files:
+        if (found := PurePosixPath(path)).name == TOKEN_FILE:
+            message = f"path holds a hub's state folder ({found.parent}), which holds what others may not read."
+            raise SheafError(ErrorCode.SCOPE_DENIED, message)

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from hub.protocols.mcp.documents import Document, standing
+from hub.protocols.mcp.folder_upload import SentFolder, send_folder
 from hub.protocols.mcp.local_files import allowed_path
 from hub.protocols.mcp.toolkit import (
     Caller,
@@ -30,13 +31,14 @@ class Uploaded(Result):
     ticket: models.Ticket | None = Field(
         default=None, description="Where to send the bytes, if they are still to be sent."
     )
+    folder: SentFolder | None = None
     warning: str | None = Field(default=None, description="Set if the result is not what you asked for.")
 
 
 @tools.writing(idempotent=True)
 async def artifact_upload(
     hub: Caller,
-    path: Annotated[str, Field(min_length=1, description="The file, on the machine where you run.")],
+    path: Annotated[str, Field(min_length=1, description="The file or folder, on the machine where you run.")],
     filename: Annotated[str | None, Field(description="The name to store it under, if not its own.")] = None,
     visibility: VisibilityText = "private",
     readers: list[str] | None = None,
@@ -47,7 +49,7 @@ async def artifact_upload(
     metadata: Metadata = None,
     tags: list[str] | None = None,
 ) -> Uploaded:
-    """Store a document or a scan so that it can be searched. A remote hub gives you a command to run."""
+    """Store a file or a folder so that it can be searched. A remote hub takes a file, by a command that you run."""
     fields = models.ArtifactFields(
         filename=filename or None,
         visibility=visibility,
@@ -61,7 +63,11 @@ async def artifact_upload(
     if hub.folders is None:
         return await _give_ticket(hub, path, fields)
     try:
-        return await _send_file(hub, await asyncio.to_thread(allowed_path, path, hub.folders), fields, wait_seconds)
+        local = await asyncio.to_thread(allowed_path, path, hub.folders)
+        if await asyncio.to_thread(local.is_dir):
+            folder = await send_folder(hub, local, fields, wait_seconds)
+            return Uploaded(folder=folder, next=folder.next)
+        return await _send_file(hub, local, fields, wait_seconds)
     except OSError as error:
         raise SheafError(ErrorCode.INVALID_REQUEST, f"path cannot be read: {error.strerror}.") from None
 

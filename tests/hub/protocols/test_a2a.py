@@ -261,8 +261,9 @@ async def test_a_file_is_filed_and_a_search_is_narrowed(hub, connect):
     room = (await hub.alpha.ok("POST", "/v1/collections", {"name": "room"}))["collectionId"]
     parts = [file(f"A budget of {year}.", path=f"{year}/budget.txt", metadata={"year": year}) for year in (2024, 2025)]
     task = await send(client, request(*parts, collectionId=room, tags=["signed"]))
-    assert [result.metadata["path"] for result in task.artifacts] == ["2024/budget.txt", "2025/budget.txt"]
-    manifest = await hub.alpha.get(f"/v1/artifacts/{task.artifacts[0].artifact_id}")
+    filed = {result.metadata["path"]: result.artifact_id for result in task.artifacts}
+    assert filed.keys() == {"2024/budget.txt", "2025/budget.txt"}
+    manifest = await hub.alpha.get(f"/v1/artifacts/{filed['2024/budget.txt']}")
     assert (json.dumps(manifest["metadata"]), manifest["tags"]) == ('{"year": 2024}', ["signed"])
     await send(client, request(file("A better budget.", collectionId=room, path="2024/budget.txt")))
     await send(client, request(file("A loose budget.", path="/home/own/key")))

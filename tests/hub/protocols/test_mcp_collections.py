@@ -4,6 +4,9 @@ import subprocess
 
 import pytest
 
+from hub.protocols.mcp import folder_upload
+from hub.protocols.mcp.toolkit import Caller
+from sheaf.models import ArtifactFields
 from tests.support.mcp import call, connected, refusal
 
 
@@ -118,3 +121,50 @@ async def test_sharing_says_who_gained_and_lost(idle_hub):
         ):
             assert remedy in await refusal(alpha, tool, **arguments)
         assert await paths(beta) == []
+
+
+@pytest.fixture
+def room(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    (tmp_path / "room/2024").mkdir(parents=True)
+    (tmp_path / "room/2024/budget.txt").write_text("A lean budget.")
+    return tmp_path / "room"
+
+
+async def test_a_folder_becomes_a_collection(hub, tmp_path, room):
+    async def send(**arguments):
+        folder = (await call(client, "artifact_upload", path="room", **arguments))["folder"]
+        return {kind: count for kind, count in folder["counts"].items() if count}, folder
+
+    (room / "noise.bin").write_bytes(bytes(range(256)))
+    (tmp_path / "outside.txt").write_text("Another budget.")
+    (room / "link.txt").symlink_to(tmp_path / "outside.txt")
+    async with connected(hub.alpha, "stdio", tmp_path) as client:
+        counts, folder = await send(tags=["signed"], waitSeconds=45)
+        assert counts == {"added": 2, "skipped": 1, "unread": 1}
+        assert [folder[kind][0]["path"] for kind in ("skipped", "unread")] == ["link.txt", "noise.bin"]
+        assert await cited(client, collection="room", tag="signed") == [("2024/budget.txt", 1)]
+        (room / "2024/budget.txt").write_text("A much fatter budget.")
+        (room / "noise.bin").unlink()
+        counts, _ = await send(collection="room", waitSeconds=0)
+        assert counts["changed"] == 1 and await paths(client, tag="signed") == ["2024/budget.txt", "noise.bin"]
+        for arguments, remedy in (
+            ({"path": "room"}, "give that as collection"),
+            ({"path": "room", "visibility": "shared"}, "artifact_share"),
+            ({"path": "room", "filename": "other"}, "keep their names"),
+            ({"path": ".."}, "outside the allowed folders"),
+            ({"path": "."}, "state folder"),
+            ({"path": "state"}, "state folder"),
+        ):
+            assert remedy in await refusal(client, "artifact_upload", **arguments)
+        assert len((await call(client, "collection_list"))["collections"]) == 1
+
+
+async def test_a_folder_that_outlasts_one_call_is_finished_by_the_next(idle_hub, room, monkeypatch):
+    async with Caller(idle_hub.url, idle_hub.alpha.token) as caller:
+        with monkeypatch.context() as patch:
+            patch.setattr(folder_upload, "CALL_SECONDS", 0)
+            first = await folder_upload.send_folder(caller, room, ArtifactFields(), 0)
+        assert first.counts is None and f'collection="{first.collection_id}"' in first.next
+        second = await folder_upload.send_folder(caller, room, ArtifactFields(collection_id=first.collection_id), 0)
+    assert second.counts["added"] == 1
