@@ -33,6 +33,9 @@ _HEADER_BYTES = 32_768
 
 
 def path_of(template: str, identifier: str) -> str:
+    # A URL would lose these, and lead to another route.
+    if identifier in ("", ".", ".."):
+        raise SheafError(ErrorCode.NOT_FOUND, f"Nothing is called {identifier!r}. Give an id or a name from a listing.")
     return template.format(quote(identifier, safe=""))
 
 
@@ -125,10 +128,24 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         repeatable: bool = True,
     ) -> M:
-        async def attempt() -> M:
+        return (await self.exchange(reply, method, path, body, query, headers, repeatable))[0]
+
+    async def exchange(
+        self,
+        reply: type[M],
+        method: str,
+        path: str,
+        body: BaseModel | aiohttp.Payload | None = None,
+        query: BaseModel | None = None,
+        headers: Mapping[str, str] | None = None,
+        repeatable: bool = True,
+    ) -> tuple[M, int]:
+        """The reply, with its HTTP status."""
+
+        async def attempt() -> tuple[M, int]:
             async with self.open(method, path, body, query, headers) as response:
                 try:
-                    return reply.model_validate_json(await response.read())
+                    return reply.model_validate_json(await response.read()), response.status
                 except ValidationError as error:
                     raise self._stranger(response.status) from error
 

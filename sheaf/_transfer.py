@@ -1,22 +1,22 @@
 """Moving a file to and from a hub: in pieces, verified, and able to go on after a break."""
 
 import asyncio
-import errno
 import hashlib
 import io
 import os
 import secrets
-import stat
 from base64 import b64encode
 from collections.abc import Callable
+from http import HTTPStatus
 from pathlib import Path
 
 import aiofiles
 import aiohttp
 
 from sheaf._connection import Connection
+from sheaf._sources import Source
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models import ChunkReceipt, Commit, InlineUpload, Manifest, Upload, UploadRequest
+from sheaf.models import ChunkReceipt, Commit, InlineUpload, Manifest, Upload, UploadRequest, UploadStatus
 
 Progress = Callable[[int, int], None]
 
@@ -26,59 +26,43 @@ _AT_ONCE_BYTES = 64 << 10
 _OTHER_BYTES = (ErrorCode.CHECKSUM_MISMATCH, ErrorCode.ARTIFACT_CONFLICT)
 
 
-def regular_size(path: Path) -> int:
-    status = path.stat()
-    if not stat.S_ISREG(status.st_mode):
-        raise OSError(errno.EINVAL, "Not a regular file", str(path))
-    return status.st_size
-
-
-async def file_digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    # Block by block, so that Ctrl-C need not wait for the end of a large file.
-    async with aiofiles.open(path, "rb") as file:
-        while block := await file.read(8 * _BLOCK):
-            await asyncio.to_thread(digest.update, block)
-    return digest.hexdigest()
-
-
-def _read_chunk(path: Path, offset: int, size: int) -> tuple[bytes, str]:
-    with path.open("rb") as file:
-        file.seek(offset)
-        data = file.read(size)
+def _read_chunk(source: Source, offset: int, size: int) -> tuple[bytes, str]:
+    data = source.read(offset, size)
     return data, hashlib.sha256(data).hexdigest()
 
 
 async def send_file(
-    hub: Connection, path: Path, request: UploadRequest, parallel: int, progress: Progress | None
-) -> Manifest:
+    hub: Connection, source: Source, request: UploadRequest, parallel: int, progress: Progress | None
+) -> tuple[Manifest, bool]:
+    """The artifact, and whether the hub had it before."""
     try:
         if request.size_bytes <= min(request.chunk_size, _AT_ONCE_BYTES):
-            return await _send_at_once(hub, path, request, progress)
-        return await _send_in_chunks(hub, path, request, parallel, progress)
+            return await _send_at_once(hub, source, request, progress)
+        return await _send_in_chunks(hub, source, request, parallel, progress)
     except SheafError as error:
         if error.code in _OTHER_BYTES:
             raise SheafError(error.code, "The file changed while it was being sent. Upload it again.") from error
         raise
 
 
-async def _send_at_once(hub: Connection, path: Path, request: UploadRequest, progress: Progress | None) -> Manifest:
+async def _send_at_once(
+    hub: Connection, source: Source, request: UploadRequest, progress: Progress | None
+) -> tuple[Manifest, bool]:
     """Repeating it is safe, since the hub then gives the artifact that it has made."""
-    data, _ = await asyncio.to_thread(_read_chunk, path, 0, request.size_bytes)
+    data = await asyncio.to_thread(source.read, 0, request.size_bytes)
     fields = request.model_dump(exclude={"size_bytes", "chunk_size"})
+    body = InlineUpload(**fields, content_base64=b64encode(data).decode())
     if progress:
         progress(0, len(data))
-    manifest = await hub.call(
-        Manifest, "POST", "/v1/artifacts", InlineUpload(**fields, content_base64=b64encode(data).decode())
-    )
+    manifest, status = await hub.exchange(Manifest, "POST", "/v1/artifacts", body)
     if progress:
         progress(len(data), len(data))
-    return manifest
+    return manifest, status == HTTPStatus.OK
 
 
 async def _send_in_chunks(
-    hub: Connection, path: Path, request: UploadRequest, parallel: int, progress: Progress | None
-) -> Manifest:
+    hub: Connection, source: Source, request: UploadRequest, parallel: int, progress: Progress | None
+) -> tuple[Manifest, bool]:
     upload = await hub.call(Upload, "POST", "/v1/artifacts/chunks", request)
     route = f"/v1/artifacts/chunks/{upload.upload_id}"
     size, step = upload.size_bytes, upload.chunk_size
@@ -93,7 +77,7 @@ async def _send_in_chunks(
             progress(sent, size)
 
     async def send_chunk(index: int) -> None:
-        data, digest = await asyncio.to_thread(_read_chunk, path, index * step, min(step, size - index * step))
+        data, digest = await asyncio.to_thread(_read_chunk, source, index * step, min(step, size - index * step))
         body = aiohttp.BytesIOPayload(io.BytesIO(data))
         await hub.call(ChunkReceipt, "PUT", f"{route}/{index}", body, headers={"X-Chunk-SHA256": digest})
         advance(len(data))
@@ -110,7 +94,7 @@ async def _send_in_chunks(
                     senders.create_task(send_chunks())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
-        return (await hub.call(Commit, "POST", route + "/commit")).artifact
+        return (await hub.call(Commit, "POST", route + "/commit")).artifact, upload.status == UploadStatus.COMPLETED
     except SheafError as error:
         if error.code in _OTHER_BYTES:
             # The hub holds chunks of other bytes than were hashed, and every resumption would fail on them.

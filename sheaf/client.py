@@ -1,7 +1,7 @@
 """The async client."""
 
-import asyncio
 import os
+import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -12,8 +12,9 @@ from sheaf._collections import CollectionCalls
 from sheaf._connection import PATIENCE_SECONDS, Connection, path_of
 from sheaf._reading import ReadingCalls
 from sheaf._sharing import SharingCalls
+from sheaf._sources import Uploadable, name_of, opened
 from sheaf._state import Locator
-from sheaf._transfer import Progress, fetch_file, file_digest, regular_size, send_file
+from sheaf._transfer import Progress, fetch_file, send_file
 from sheaf.models._base import Paging, as_list
 from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES, ArtifactChange, ArtifactQuery, ArtifactStatus, ReadersChange
 from sheaf.models.derivation import JobQuery, OcrMode, OutdatedRequest, WaitQuery
@@ -59,7 +60,7 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
 
     async def upload(
         self,
-        path: StrPath,
+        path: Uploadable,
         *,
         filename: str | None = None,
         media_type: str | None = None,
@@ -73,16 +74,18 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
         chunk_size: int = DEFAULT_CHUNK_BYTES,
         parallel: int = 4,
         progress: Progress | None = None,
+        on_unchanged: Callable[[], None] | None = None,
     ) -> models.Manifest:
-        """Send a file. After any interruption, the same call sends only what the hub lacks.
+        """Send a file, bytes or a binary file object. After an interruption, the same call sends what the hub lacks.
 
-        `progress` is called with the bytes that the hub holds, and the total.
+        A file object is read from where it stands. A long stream is first copied to a temporary file. `progress` is
+        called with the bytes that the hub holds, and the total, and `on_unchanged` if the hub had the artifact before.
         """
-        path = Path(path)
+        # Made first, since a stream that was read for a wrong request could not be read again.
         request = models.UploadRequest(
-            size_bytes=await asyncio.to_thread(regular_size, path),
+            size_bytes=0,
             chunk_size=chunk_size,
-            filename=filename or os.fsencode(path.name).decode(errors="replace"),
+            filename=filename or name_of(path) or (collection_path and collection_path.rpartition("/")[2]),
             media_type=media_type,
             visibility=visibility,
             readers=as_list(readers),
@@ -92,8 +95,15 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
             metadata=None if metadata is None else dict(metadata),
             tags=None if tags is None else as_list(tags),
         )
-        request.sha256 = await file_digest(path)
-        return await send_file(self._hub, path, request, max(parallel, 1), progress)
+        async with opened(path, self._largest_artifact) as source:
+            request.size_bytes, request.sha256 = source.size, await source.digest()
+            manifest, is_unchanged = await send_file(self._hub, source, request, max(parallel, 1), progress)
+        if is_unchanged and on_unchanged:
+            on_unchanged()
+        return manifest
+
+    async def _largest_artifact(self) -> int:
+        return int((await self.capabilities()).limits.get("artifactBytes") or sys.maxsize)
 
     async def download(self, artifact_id: str, path: StrPath, *, progress: Progress | None = None) -> models.Manifest:
         """Save an artifact's bytes at `path`, which is written only once their SHA-256 is verified."""

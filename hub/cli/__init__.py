@@ -4,9 +4,10 @@ import gc
 import os
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 # Each module, in the order of the help, with those of its commands that scripts call often enough to load no other.
 _MODULES = {
@@ -16,7 +17,10 @@ _MODULES = {
     "upload": ("upload",),
     "sync": ("sync",),
     "export": ("export",),
-    "artifacts": ("ls", "text", "locate", "download", "share"),
+    "artifacts": ("ls", "text", "locate", "download", "versions", "update"),
+    "sharing": ("share", "readers"),
+    "collections": ("collection",),
+    "groups": ("group",),
     "structure": ("outline", "tables", "passages"),
     "trash": (),
     "jobs": ("jobs",),
@@ -25,6 +29,19 @@ _MODULES = {
     "mcp": (),
     "upkeep": (),
 }
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """A wrong argument gets one line, which names the help of its command."""
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            from hub.cli.mistakes import misuse
+            from hub.cli.terminal import warn
+
+            warn("sheaf:", misuse(error.format_message(), (getattr(error, "ctx", None) or ctx).command_path))
+            raise typer.Exit(getattr(error, "exit_code", 2)) from None
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,7 +60,9 @@ def _root(
 
 def make_app(command: str | None = None) -> typer.Typer:
     """With every command, or with at least the one that is named."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
     app.callback()(_root)
     for name in [name for name, commands in _MODULES.items() if command in commands] or _MODULES:
         app.add_typer(import_module(f"{__name__}.{name}").commands)

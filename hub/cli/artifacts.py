@@ -1,24 +1,41 @@
-"""Listing, reading, downloading, sharing and removing artifacts."""
+"""Listing, reading, downloading and changing artifacts."""
 
+import json
+import os
+import shutil
+import sys
+from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 from rich.filesize import decimal
 
 from hub.cli import progress
-from hub.cli.support import ArtifactName, AsJson, IncludeRunning, Readers, artifact_id, fail, with_client
+from hub.cli.access import grants_of
+from hub.cli.filing import Meta, MetaText, metadata_of, with_filters
+from hub.cli.support import ArtifactName, AsJson, IncludeRunning, fail, with_client
 from hub.cli.terminal import local_time, one_line, say, show_json, show_table, show_text, warn
+from hub.protocols.names import artifact_id, own_collection_names
 from hub.protocols.still_reading import locate_warning, text_warning
 from sheaf import Client
-from sheaf.models import JobStatus, Manifest, Page
+from sheaf.models import Filters, JobStatus, Manifest, Page
+from sheaf.models.artifacts import ArtifactStatus
 from sheaf.models.derivation import TextFormat
 
 commands = typer.Typer()
 
 
-def _acl(manifest: Manifest) -> str:
-    return "+".join([manifest.visibility, *manifest.readers])
+def _text_status(manifest: Manifest) -> str:
+    return manifest.derivation.status if manifest.derivation else "no reader" if manifest.no_reader else "-"
+
+
+def _listed_name(manifest: Manifest, collections: Mapping[str, str] | None) -> str:
+    """With `collections`, as the commands take it."""
+    name, where = manifest.path or manifest.filename or "-", manifest.collection_id
+    name = f"{collections.get(where, where)}/{name}" if where and collections is not None else name
+    return name + (f" (version {manifest.version}, superseded)" if manifest.superseded_by else "")
 
 
 def _own_name(manifest: Manifest) -> str:
@@ -35,29 +52,35 @@ def _page_heading(page: Page) -> str:
 
 @commands.command()
 @with_client
+@with_filters
 async def ls(
     client: Client,
+    filters: Filters,
     parent: Annotated[str | None, typer.Option(help="List the files inside this artifact, by its id or name.")] = None,
+    status: Annotated[ArtifactStatus | None, typer.Option(help="That of its job, or unread if it has no text.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the artifacts that you may read."""
     parent_id = (await client.artifact(await artifact_id(client, parent))).artifact_id if parent else None
-    found = [manifest async for manifest in client.artifacts(parent_id)]
+    found = [manifest async for manifest in client.artifacts(parent_id, filters=filters, status=status)]
     if as_json:
         show_json(found)
         return
+    spans_collections = not (parent or filters.collection_id) and any(manifest.collection_id for manifest in found)
+    collections = await own_collection_names(client) if spans_collections else None
     rows = (
         (
             manifest.artifact_id,
             local_time(manifest.created_at),
             decimal(manifest.size_bytes),
-            manifest.derivation.status if manifest.derivation else "no reader" if manifest.no_reader else "-",
-            _acl(manifest),
-            manifest.path or manifest.filename or "-",
+            _text_status(manifest),
+            grants_of(manifest) + ("+(collection)" if manifest.collection_id else ""),
+            _listed_name(manifest, collections),
         )
         for manifest in found
     )
     if_none = "No files have been found inside it." if parent else "No artifacts yet. Add some with `sheaf upload`."
+    if_none = "Nothing that you may read fits the filters." if status or filters != Filters() else if_none
     show_table("artifact created size text access name", rows, if_none)
     for advice in dict.fromkeys(manifest.no_reader for manifest in found if manifest.no_reader):
         warn(advice)
@@ -134,30 +157,98 @@ async def locate(
 async def download(
     client: Client,
     artifact: ArtifactName,
-    target: Annotated[Path, typer.Argument(help="A file, or a folder to save it in under its own name.")] = Path(),
+    target: Annotated[
+        str, typer.Argument(help="A file, a folder to save it in under its own name, or - for standard output.")
+    ] = ".",
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
 ) -> None:
     """Save an artifact's bytes, once their SHA-256 is verified."""
     manifest = await client.artifact(await artifact_id(client, artifact))
-    path = target / _own_name(manifest) if target.is_dir() else target
+    if target == "-":
+        await _write_out(client, manifest)
+        return
+    path = Path(target, _own_name(manifest)) if os.path.isdir(target or ".") else Path(target)  # noqa: PTH112 (it never raises)
     if not path.parent.is_dir():
         fail(f"There is no folder {path.parent}.")
     if path.exists() and not (force and path.is_file()):
         fail(f"{path} is there already. Give another name, or --force to replace a plain file.")
+    await _save(client, manifest, path)
+    say(f"Saved {path}, verified as sha256:{manifest.sha256}")
+
+
+async def _save(client: Client, manifest: Manifest, path: Path) -> None:
     with progress.byte_bars() as bars:
         bar = bars.add_task(progress.label(path.name), total=manifest.size_bytes)
         await client.download(manifest.artifact_id, path, progress=lambda got, _: bars.update(bar, completed=got))
-    say(f"Saved {path}, verified as sha256:{manifest.sha256}")
+
+
+async def _write_out(client: Client, manifest: Manifest) -> None:
+    """By way of a temporary file, since what a pipe has taken cannot be called back if it proves wrong."""
+    if sys.stdout.isatty():
+        fail("A file's bytes could control the terminal: send them to a pipe or a file, or use `sheaf text`.")
+    with TemporaryDirectory(prefix="sheaf-") as folder:
+        await _save(client, manifest, path := Path(folder, _own_name(manifest)))
+        with path.open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
 
 
 @commands.command()
 @with_client
-async def share(
+async def versions(client: Client, artifact: ArtifactName, as_json: AsJson = False) -> None:
+    """List the versions of a file, newest first."""
+    found = [manifest async for manifest in client.versions(await artifact_id(client, artifact))]
+    if as_json:
+        show_json(found)
+        return
+    rows = (
+        (it.version, it.artifact_id, local_time(it.created_at), decimal(it.size_bytes), _text_status(it), it.created_by)
+        for it in found
+    )
+    show_table("version artifact created size text by", rows, "No versions.")
+
+
+@commands.command()
+@with_client
+async def update(
     client: Client,
     artifact: ArtifactName,
-    visibility: Annotated[str, typer.Argument(help="private, shared or direct:SUBJECT.")],
-    readers: Readers = None,
+    path: Annotated[
+        str | None,
+        typer.Option("--path", metavar="PATH", help="Move it within its collection. End a folder with /."),
+    ] = None,
+    filename: Annotated[str | None, typer.Option(metavar="NAME", help="Rename it, and leave its path.")] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Add a tag. Repeatable.")] = None,
+    remove_tag: Annotated[list[str] | None, typer.Option(metavar="TAG", help="Repeatable.")] = None,
+    meta: Meta = None,
+    meta_text: MetaText = None,
+    remove_meta: Annotated[list[str] | None, typer.Option(metavar="KEY", help="Repeatable.")] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Replace who may read an artifact and its text. `private` revokes all access."""
-    manifest = await client.share(await artifact_id(client, artifact), visibility, readers or ())
-    say(manifest.artifact_id, "is now", _acl(manifest))
+    """Move or rename a file, or change its tags and metadata. What is not named stays."""
+    if all(option is None for option in (path, filename, tags, remove_tag, meta, meta_text, remove_meta)):
+        raise typer.BadParameter("Say what to change, such as --path, --filename, --tag or --meta.")
+    metadata = metadata_of(meta, meta_text)
+    old = await client.artifact(await artifact_id(client, artifact))
+    old_name = (old.path or "").rpartition("/")[2]
+    if path is not None and path.endswith("/"):
+        path = old_name if path == "/" else path + old_name
+    if path and filename is None and (new_name := path.rpartition("/")[2]) != old_name:
+        filename = new_name
+    kept_tags = [tag for tag in old.tags if tag not in (remove_tag or ())]
+    kept_metadata = {key: value for key, value in old.metadata.items() if key not in (remove_meta or ())}
+    new = await client.update(
+        old.artifact_id,
+        path=path,
+        filename=filename,
+        tags=list(dict.fromkeys([*kept_tags, *(tags or ())])) if tags or remove_tag else None,
+        metadata=kept_metadata | metadata if metadata or remove_meta else None,
+    )
+    for absent in sorted({*(remove_tag or ())} - {*old.tags} | {*(remove_meta or ())} - {*old.metadata}):
+        warn(f"It had no {absent} to remove. Check the spelling.")
+    if as_json:
+        show_json(new)
+        return
+    say(new.artifact_id, "is named", (new.filename or "-") + (f", and lies at {new.path}" if new.path else ""))
+    say("  Tags:", ", ".join(new.tags) or "none")
+    say("  Metadata:", json.dumps(new.metadata, ensure_ascii=False) if new.metadata else "none")

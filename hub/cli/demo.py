@@ -17,7 +17,7 @@ from hub.cli.memory import show_hits
 from hub.cli.support import OperatorClient, fail, plain_errors
 from hub.cli.terminal import count, say
 from sheaf import Client
-from sheaf._transfer import regular_size
+from sheaf._sources import regular_size
 from sheaf.models import Manifest
 from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
 

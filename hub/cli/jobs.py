@@ -12,18 +12,21 @@ from hub.cli.support import (
     Ocr,
     OcrOption,
     Wait,
-    artifact_id,
     split_languages,
     with_client,
     without_subcommand,
 )
 from hub.cli.terminal import say, show_json, show_table
-from sheaf import Client
-from sheaf.models import Job, JobStatus, Scope
+from hub.protocols.names import artifact_id
+from sheaf import Client, ErrorCode, SheafError
+from sheaf.models import Filters, Job, JobStatus, Manifest, Scope
 
 commands = typer.Typer()
 jobs = typer.Typer()
 commands.add_typer(jobs, name="jobs")
+
+# About so many manifests in a listing cost what one request does.
+_LISTED_FOR_A_REQUEST = 10
 
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="A job's id.")]
 
@@ -49,7 +52,7 @@ async def _conclude(client: Client, job: Job, wait: bool, as_json: bool) -> None
 @with_client
 async def derive(
     client: Client,
-    artifact: Annotated[str | None, typer.Argument(metavar="[ARTIFACT]", help="An id, or a filename.")] = None,
+    artifact: Annotated[str | None, typer.Argument(metavar="[ARTIFACT]", help="An id, a filename or a path.")] = None,
     languages: Languages = None,
     ocr: OcrOption = None,
     retry: Annotated[bool, typer.Option("--retry", help="Read it again even with the same options.")] = False,
@@ -78,6 +81,36 @@ async def derive(
     return await _conclude(client, job, wait, as_json)
 
 
+async def _names(client: Client, found: list[Job]) -> dict[str, str]:
+    """Of their artifacts. A listing gives a hundred at once, and is followed for as long as that pays."""
+    wanted, names = {job.artifact_id for job in found}, dict[str, str]()
+
+    def note(manifest: Manifest) -> None:
+        names[manifest.artifact_id] = manifest.path or manifest.filename or "-"
+        wanted.discard(manifest.artifact_id)
+
+    async def scan(parent_id: str | None) -> None:
+        allowance = _LISTED_FOR_A_REQUEST * len(wanted)
+        async for manifest in client.artifacts(parent_id, filters=Filters(include_superseded=True)):
+            note(manifest)
+            if not wanted or (allowance := allowance - 1) <= 0:
+                return
+
+    scanned: set[str | None] = set()
+    while wanted:
+        try:
+            note(manifest := await client.artifact(wanted.pop()))
+        except SheafError as error:
+            # It has gone since its job was listed.
+            if error.code != ErrorCode.NOT_FOUND:
+                raise
+            continue
+        if wanted and manifest.parent_id not in scanned:
+            scanned.add(manifest.parent_id)
+            await scan(manifest.parent_id)
+    return names
+
+
 @jobs.callback(invoke_without_command=True)
 @without_subcommand
 async def list_jobs(
@@ -90,8 +123,9 @@ async def list_jobs(
     if as_json:
         show_json(found)
         return
-    rows = ((job.job_id, job.artifact_id, progress.outcome(job)) for job in found)
-    show_table("job artifact status", rows, "No jobs.")
+    names = await _names(client, found)
+    rows = ((job.job_id, job.artifact_id, progress.outcome(job), names.get(job.artifact_id, "-")) for job in found)
+    show_table("job artifact status name", rows, "No jobs.")
     if Scope.HUB_ADMIN in (await client.capabilities()).principal.scopes:
         say()
         await _show_workers(client, as_json=False)

@@ -9,11 +9,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from hub.cli.support import AsJson, IncludeRunning, artifact_id, fail, with_client, without_subcommand
+from hub.cli.filing import with_filters
+from hub.cli.support import AsJson, IncludeRunning, fail, with_client, without_subcommand
 from hub.cli.terminal import count, local_time, say, show_json, show_marked, show_table, show_text, warn
+from hub.protocols.names import artifact_id
 from hub.protocols.still_reading import search_warning
 from sheaf import Client
-from sheaf.models import Hit, InboxPage, Note, NoteRequest, NoteType, Relation, SearchResults
+from sheaf.models import Filters, Hit, InboxPage, Note, NoteRequest, NoteType, Relation, SearchResults
 from sheaf.models.notes import MAX_BODY_BYTES
 
 commands = typer.Typer()
@@ -30,7 +32,10 @@ def _citation(hit: Hit) -> str:
     source = hit.source
     how = [source.method, *([f"{source.confidence:.2f}"] if source.confidence is not None else []), *source.warnings]
     state = ", still being read" if source.running else ""
-    return f"{source.filename or hit.title}, page {source.page} ({' '.join(how)}{state})  {source.artifact_id}"
+    name = source.path or source.filename or hit.title
+    if source.superseded_by:
+        name += f" (version {source.version}, superseded)" if source.version else " (superseded)"
+    return f"{name}, page {source.page} ({' '.join(how)}{state})  {source.artifact_id}"
 
 
 def show_hits(results: SearchResults) -> None:
@@ -49,8 +54,10 @@ def _show_note(shown: Note, *more: str) -> None:
 
 @commands.command()
 @with_client
+@with_filters
 async def search(
     client: Client,
+    filters: Filters,
     words: Annotated[list[str], typer.Argument(metavar="QUERY...", help='Words, a question, or "a phrase".')],
     limit: Annotated[int, typer.Option(min=1, max=100)] = 10,
     mode: Literal["auto", "keyword", "hybrid"] = "auto",
@@ -58,7 +65,6 @@ async def search(
     project: Project = None,
     author: str | None = None,
     type: NoteType | None = None,
-    tag: str | None = None,
     include_running: IncludeRunning = False,
     as_json: AsJson = False,
 ) -> None:
@@ -73,7 +79,7 @@ async def search(
         project=project,
         author=author,
         type=type,
-        tag=tag,
+        filters=filters,
         include_running=include_running,
     )
     (show_json if as_json else show_hits)(results)

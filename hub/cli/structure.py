@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from hub.cli.support import ArtifactName, AsJson, artifact_id, fail, with_client
+from hub.cli.support import ArtifactName, AsJson, fail, with_client
 from hub.cli.terminal import say, show_json, show_table, show_text, warn
+from hub.protocols.names import artifact_id
 from sheaf import Client
 from sheaf.models import JobStatus
 from sheaf.models.structure import Derived

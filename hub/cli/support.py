@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 from pydantic import ValidationError
 
+from hub.cli.mistakes import cause_of
 from hub.cli.terminal import warn
 from hub.runtime import logs
 from sheaf import Client, SheafError
@@ -34,12 +35,16 @@ class Ocr(StrEnum):
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 StateOption = Annotated[Path | None, typer.Option("--state", metavar="DIR", help="The hub's state folder.")]
-ArtifactName = Annotated[str, typer.Argument(metavar="ARTIFACT", help="An artifact's id, or its filename.")]
+ArtifactName = Annotated[
+    str, typer.Argument(metavar="ARTIFACT", help="An artifact's id, filename or path, or COLLECTION/PATH.")
+]
 Languages = Annotated[
     list[str] | None, typer.Option("--language", "-l", help="An OCR language, such as fra. Repeatable.")
 ]
 OcrOption = Annotated[Ocr | None, typer.Option(help="When to use OCR. The default is auto.")]
-Readers = Annotated[list[str] | None, typer.Option("--reader", help="One more subject who may read. Repeatable.")]
+Readers = Annotated[
+    list[str] | None, typer.Option("--reader", help="A subject or group:NAME who may read. Repeatable.")
+]
 IncludeRunning = Annotated[
     bool, typer.Option("--include-running", help="Also the pages that are read so far, while a job runs.")
 ]
@@ -57,21 +62,11 @@ class OperatorClient(Client):
         self._hub = Connection(Locator(state).locate, PATIENCE_SECONDS)
 
 
-def fail(message: str) -> NoReturn:
+def fail(message: str, *further_lines: str) -> NoReturn:
     warn("sheaf:", message)
+    for line in further_lines:
+        warn(line)
     raise typer.Exit(1)
-
-
-def cause_of(error: SheafError | OSError | ValueError) -> str:
-    match error:
-        case OSError(filename=str()):
-            return f"{error.filename}: {error.strerror}."
-        case ValidationError():
-            first = error.errors()[0]
-            return f"{first['loc'][0] if first['loc'] else 'A value'}: {first['msg']}."
-        case UnicodeError():
-            return "An argument is not valid UTF-8."
-    return str(error)
 
 
 @contextmanager
@@ -82,6 +77,8 @@ def plain_errors() -> Iterator[None]:
         # Whoever reads our output has stopped, as `head` does. Typer ends quietly on that.
         if isinstance(error, OSError) and error.errno == errno.EPIPE:
             raise
+        if isinstance(error, SheafError) and "candidates" in error.details:
+            fail(*error.message.split("\n"))
         fail(cause_of(error))
 
 
@@ -130,15 +127,6 @@ def load_settings(**options: Any) -> "Settings":
 
 def split_languages(languages: list[str] | None) -> list[str] | None:
     return [name for given in languages for name in given.replace(",", "+").split("+")] if languages else None
-
-
-async def artifact_id(client: Client, name: str) -> str:
-    if name.startswith("art_") and "." not in name:
-        return name
-    matches = [manifest.artifact_id async for manifest in client.artifacts() if manifest.filename == name]
-    if len(matches) != 1:
-        fail(f"{len(matches) or 'No'} artifacts that you may read are named {name}. Give an id from `sheaf ls`.")
-    return matches[0]
 
 
 @contextmanager

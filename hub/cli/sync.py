@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from hub.cli.folders import CollectionName, file_bar, show_remarks
-from hub.cli.support import AsJson, Languages, Ocr, OcrOption, cause_of, split_languages, with_client
+from hub.cli.mistakes import cause_of
+from hub.cli.support import AsJson, Languages, Ocr, OcrOption, split_languages, with_client
 from hub.cli.terminal import count, say, show_json, warn
 from hub.sync import Summary, sync_folder
 from hub.sync.reading import wait_for_text

@@ -159,7 +159,7 @@ def gc(
     if as_json:
         show_json(report)
         raise typer.Exit(1 if report.failures else 0)
-    for name in (*report.artifacts, *report.notes, *report.blobs):
+    for name in (*report.collections, *report.artifacts, *report.notes, *report.blobs):
         say(name)
     things = zip(
         (len(report.artifacts), len(report.notes), report.uploads, len(report.blobs)),

@@ -2,16 +2,20 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from pydantic import ByteSize, TypeAdapter
+from pydantic import ByteSize, TypeAdapter, ValidationError
 
 from hub.cli import progress
+from hub.cli.access import grants_of
+from hub.cli.destinations import STANDARD_INPUT, gather, paths_in_collection
+from hub.cli.filing import Meta, MetaText, metadata_of
+from hub.cli.mistakes import cause_of
 from hub.cli.support import (
     AsJson,
     Languages,
@@ -19,15 +23,16 @@ from hub.cli.support import (
     OcrOption,
     Readers,
     Wait,
-    cause_of,
     fail,
     split_languages,
     with_client,
 )
 from hub.cli.terminal import count, say, show_json, warn
+from hub.protocols.names import collection_id
 from hub.protocols.repeated_upload import access_warning
 from sheaf import Client, ErrorCode, SheafError
-from sheaf.models import DeriveOptions, Manifest
+from sheaf.models import ArtifactFields, DeriveOptions, Manifest
+from sheaf.models.artifacts import MAX_CHUNK_BYTES
 
 commands = typer.Typer()
 
@@ -40,31 +45,8 @@ class Result:
     artifact: Manifest | None = None
     error: str | None = None
     warning: str | None = None
-
-
-def _gather(paths: list[Path]) -> list[Result]:
-    """A folder stands for all that is under it, but for hidden files and links to folders."""
-    results: list[Result] = []
-    skipped = 0
-
-    def unlisted(error: OSError) -> None:
-        results.append(Result(error.filename, error=f"{error.strerror}."))
-
-    for path in paths:
-        if not os.path.isdir(path):  # noqa: PTH112 (it never raises)
-            results.append(Result(str(path)))
-            continue
-        for folder, subfolders, names in os.walk(path, onerror=unlisted):
-            wanted = sorted(name for name in names if not name.startswith("."))
-            deeper = sorted(
-                name for name in subfolders if not (name.startswith(".") or Path(folder, name).is_symlink())
-            )
-            skipped += len(names) + len(subfolders) - len(wanted) - len(deeper)
-            subfolders[:] = deeper
-            results += [Result(str(Path(folder, name))) for name in wanted]
-    if skipped:
-        warn(f"Left out {count(skipped, 'name')}, as hidden or as links to folders. Name them to upload them.")
-    return list({result.file: result for result in results}.values())
+    # The hub had it before.
+    unchanged: bool = False
 
 
 async def _send_all(results: list[Result], send: Callable[..., Awaitable[Manifest]]) -> None:
@@ -74,10 +56,14 @@ async def _send_all(results: list[Result], send: Callable[..., Awaitable[Manifes
         bar = bars.add_task(progress.label(result.file), total=None)
         try:
             result.artifact = await send(
-                result.file, progress=lambda sent, size: bars.update(bar, completed=sent, total=size)
+                result.file,
+                progress=lambda sent, size: bars.update(bar, completed=sent, total=size),
+                on_unchanged=partial(setattr, result, "unchanged", True),
             )
         except OSError as error:
             result.error = f"{error.strerror}."
+        except ValidationError as error:
+            result.error = cause_of(error)
         except SheafError as error:
             result.error = cause_of(error)
             # These have nothing to do with the file, and the others would each wait just as long to hear the same.
@@ -112,11 +98,63 @@ async def _follow(client: Client, result: Result, wait: bool) -> str:
     return progress.outcome(job)
 
 
+def _placed(result: Result) -> str:
+    """What to add to its outcome."""
+    assert result.artifact
+    if result.artifact.collection_id is None:
+        return " (it was here already, and nothing changed)" if result.unchanged else ""
+    version = result.artifact.version
+    what = f"unchanged, version {version}" if result.unchanged else f"new version {version}" if version > 1 else "new"
+    return f" ({what} at {result.artifact.path})"
+
+
+def _warning(manifest: Manifest, asked: ArtifactFields) -> str | None:
+    """Of all that was asked for, and that the artifact does not have."""
+    warnings = []
+    if differs := access_warning(manifest, asked.visibility, asked.readers):
+        kept = f"An upload does not change who may read a path: it stays {grants_of(manifest)}, besides its collection."
+        warnings += [kept if manifest.collection_id else differs, f"`sheaf share {manifest.artifact_id}` sets it."]
+    if asked.metadata not in (None, manifest.metadata) or set(asked.tags or manifest.tags) != set(manifest.tags):
+        remedy = f"`sheaf update {manifest.artifact_id}` changes them."
+        warnings += ["The same bytes were here already, and keep their tags and metadata.", remedy]
+    return " ".join(warnings) or None
+
+
+def _size(text: str) -> int:
+    try:
+        size = TypeAdapter(ByteSize).validate_python(text)
+    except ValidationError:
+        size = ByteSize(0)
+    if not 1 <= size <= MAX_CHUNK_BYTES:
+        fail(f"{text!r} will not do for --chunk-size: write a size such as 8MiB, and 64MiB at most.")
+    return size
+
+
+async def _collection(client: Client, name: str) -> str:
+    try:
+        return await collection_id(client, name)
+    except SheafError as error:
+        if error.code != ErrorCode.NOT_FOUND:
+            raise
+        fail(f"{error} `sheaf collection create` makes one.")
+
+
 @commands.command()
 @with_client
 async def upload(
     client: Client,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.", readable=False)],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders, or - for standard input.")],
+    collection: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Put them in this collection, at their relative paths.")
+    ] = None,
+    path: Annotated[
+        str | None,
+        typer.Option("--path", metavar="PATH", help="In the collection: the one file's path, or a folder for all."),
+    ] = None,
+    filename: Annotated[str | None, typer.Option(metavar="NAME", help="Another name for the one file.")] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Repeatable.")] = None,
+    meta: Meta = None,
+    meta_text: MetaText = None,
     visibility: Annotated[str, typer.Option(help="private, shared or direct:SUBJECT.")] = "private",
     readers: Readers = None,
     languages: Languages = None,
@@ -129,27 +167,52 @@ async def upload(
 ) -> None:
     """Upload files and folders, and read their text. Run it again to resume."""
     options = DeriveOptions(languages=split_languages(languages), ocr=(ocr or Ocr.AUTO).value)
-    results = _gather(paths)
-    if not results:
-        fail("There are no files to upload.")
-    send = partial(
-        client.upload,
-        visibility=visibility,
-        readers=readers or (),
-        derive=derive and (options if languages or ocr else True),
-        chunk_size=TypeAdapter(ByteSize).validate_python(chunk_size),
-        parallel=parallel,
+    metadata, step = metadata_of(meta, meta_text) or None, _size(chunk_size)
+    asked = ArtifactFields(
+        filename=filename, visibility=visibility, readers=readers or [], metadata=metadata, tags=tags or None
     )
+    is_one_file = len(paths) == 1 and (paths == [STANDARD_INPUT] or not os.path.isdir(paths[0]))  # noqa: PTH112
+    is_whole_path = is_one_file and bool(path) and not (path or "").endswith("/")
+    if path is not None and collection is None:
+        fail("Only a file in a collection has a path: give --collection too, or use --filename.")
+    if filename is not None and not is_one_file:
+        fail("--filename names one file: upload that one by itself.")
+    if STANDARD_INPUT in paths and not (filename or is_whole_path):
+        fail("Standard input has no name: upload it by itself, with --filename NAME.")
+    if STANDARD_INPUT in paths and (sys.stdin is None or sys.stdin.isatty()):
+        fail("Nothing is piped to standard input: pipe the file in, or name it in place of -.")
+    if not (found := gather(paths, filename)):
+        fail("There are no files to upload.")
+    places = {} if collection is None else paths_in_collection(found, path, is_whole_path)
+    within = None if collection is None else await _collection(client, collection)
+    results = [Result(it.file, error=it.error) for it in found]
+
+    async def send(file: str, **callbacks: Any) -> Manifest:
+        return await client.upload(
+            sys.stdin.buffer if file == STANDARD_INPUT else file,
+            filename=filename or places.get(file, "").rpartition("/")[2],
+            visibility=visibility,
+            readers=asked.readers,
+            derive=derive and (options if languages or ocr else True),
+            collection_id=within,
+            collection_path=places.get(file),
+            metadata=metadata,
+            tags=asked.tags,
+            chunk_size=step,
+            parallel=parallel,
+            **callbacks,
+        )
+
     try:
         await _send_all(results, send)
         for result in results:
             if result.artifact:
-                result.warning = access_warning(result.artifact, visibility, readers or ())
+                result.warning = _warning(result.artifact, asked)
                 if result.warning:
-                    warn(f"{result.file}: {result.warning} `sheaf share {result.artifact.artifact_id}` sets it.")
+                    warn(f"{result.file}: {result.warning}")
                 outcome = await _follow(client, result, wait)
                 if not as_json:
-                    say(result.artifact.artifact_id, f" {result.file}: {outcome}")
+                    say(result.artifact.artifact_id, f" {result.file}: {outcome}{_placed(result)}")
     except asyncio.CancelledError:
         warn("Interrupted. Run the same command again to go on from here.")
         raise

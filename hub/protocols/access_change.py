@@ -8,6 +8,7 @@ from sheaf.models import Access, Grant
 from sheaf.models._base import Model
 
 _EVERYONE = "*"
+_MOST_NAMED = 10
 
 
 class AccessChange(Model):
@@ -22,6 +23,12 @@ def _reasons(access: Access, name: str) -> list[Grant]:
 
 def _reads(access: Access, name: str) -> bool:
     return name == access.owner or bool(_reasons(access, name))
+
+
+def _members_who_stay(before: Access, after: Access, group: str) -> list[str]:
+    members = {member for grant in before.grants if grant.to == group for member in grant.members or ()}
+    reading = {name for grant in after.grants for name in grant.members or [grant.to]}
+    return sorted(members & reading - {after.owner})
 
 
 def shown(name: str) -> str:
@@ -40,11 +47,18 @@ def access_change(before: Access, after: Access, removed: Iterable[str] = ()) ->
         f"{name} has no token at this hub. Check the spelling."
         for name in sorted(added & {grant.to for grant in after.grants if grant.has_token is False})
     ]
+    empty = {grant.to for grant in after.grants if grant.members == []}
+    warnings += [f"{name} has no members." for name in sorted(added & empty)]
     for name in sorted((gone - added).union(removed)):
-        if reasons := _reasons(after, name):
+        if name == after.owner:
+            warnings.append(f"{name} can still read it, as its owner.")
+        elif reasons := _reasons(after, name):
             warnings.append(f"{shown(name)} can still read it, since {' and '.join(map(reason, reasons))}.")
         elif not _reads(before, name):
             warnings.append(f"{name} could not read it anyway. Check the spelling.")
+        elif staying := _members_who_stay(before, after, name):
+            more = f" and {len(staying) - _MOST_NAMED:,} more" if staying[_MOST_NAMED:] else ""
+            warnings.append(f"Of {name}, {', '.join(staying[:_MOST_NAMED])}{more} can still read it another way.")
     return AccessChange(
         gained=sorted(shown(name) for name in added if not _reads(before, name)),
         lost=sorted(shown(name) for name in gone if not _reads(after, name)),

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 
 from pydantic import ValidationError
 
@@ -13,6 +14,14 @@ _ARTIFACT_ID, _COLLECTION_ID = re.compile(r"art_[^./]*"), re.compile("col_[0-9a-
 _MOST_LISTED = 10
 
 
+def is_artifact_id(name: str) -> bool:
+    return bool(_ARTIFACT_ID.fullmatch(name))
+
+
+def is_collection_id(name: str) -> bool:
+    return bool(_COLLECTION_ID.fullmatch(name))
+
+
 async def own_collection(client: Client, name: str) -> Collection | None:
     """A name means the caller's own, so that nobody can slip theirs in its place by sharing it."""
     found = [collection async for collection in client.collections(name)]
@@ -20,43 +29,76 @@ async def own_collection(client: Client, name: str) -> Collection | None:
     return next((collection for collection in found if collection.owner == subject), None)
 
 
+async def own_collection_names(client: Client) -> dict[str, str]:
+    """By their ids. Any other collection is called by its id."""
+    subject = (await client.capabilities()).principal.subject
+    return {it.collection_id: it.name async for it in client.collections() if it.owner == subject}
+
+
 async def collection_id(client: Client, name: str) -> str:
-    if _COLLECTION_ID.fullmatch(name):
+    if is_collection_id(name):
         return name
     if own := await own_collection(client, name):
         return own.collection_id
+    raise SheafError(ErrorCode.NOT_FOUND, f"You have no collection named {name}.{await _of_others(client, name)}")
+
+
+async def _of_others(client: Client, name: str) -> str:
     others = [f"{it.collection_id} (of {it.owner})" async for it in client.collections(name)][:_MOST_LISTED]
-    advice = f" Another owner's is named by its id: {', '.join(others)}." if others else ""
-    raise SheafError(ErrorCode.NOT_FOUND, f"You have no collection named {name}.{advice}")
+    return f" Another owner's collection is named by its id: {', '.join(others)}." if others else ""
 
 
 async def artifact_id(client: Client, name: str) -> str:
     """An id, a filename, a path, or a collection's name or id with `/` and a path. It must fit exactly one."""
-    if _ARTIFACT_ID.fullmatch(name):
+    if is_artifact_id(name):
         return name
     found = {manifest.artifact_id: manifest async for manifest in _called(client, name)}
     if not found:
-        raise SheafError(ErrorCode.NOT_FOUND, f"No artifact that you may read is named {name}.")
-    if len(found) > 1:
-        lines = [_told_apart(manifest) for manifest in list(found.values())[:_MOST_LISTED]]
-        message = f"{len(found)} artifacts are named {name}. Give the id or the path of one:"
-        raise SheafError(ErrorCode.INVALID_REQUEST, "\n".join([message, *lines]))
-    return next(iter(found))
+        message = f"No artifact that you may read is named {name}.{await _advice(client, name)}"
+        raise SheafError(ErrorCode.NOT_FOUND, message)
+    names = await own_collection_names(client) if len(found) > 1 else {}
+    return only_one(name, "artifacts", {key: _told_apart(manifest, names) for key, manifest in found.items()})
+
+
+async def artifact_or_collection_id(client: Client, name: str) -> str:
+    if is_collection_id(name) or is_artifact_id(name):
+        return name
+    own = None
+    with suppress(ValidationError):
+        own = await own_collection(client, name)
+    if own is None:
+        return await artifact_id(client, name)
+    files = {it.artifact_id: _told_apart(it, {own.collection_id: own.name}) async for it in _called(client, name)}
+    return only_one(name, "things", {own.collection_id: "your collection", **files})
+
+
+def only_one(name: str, things: str, candidates: Mapping[str, str]) -> str:
+    """The id of the only candidate. The error for several has a line for each, with what tells it apart."""
+    if len(candidates) == 1:
+        return next(iter(candidates))
+    lines = [f"{len(candidates):,} {things} are named {name}. Give the id, or the collection and path, of one:"]
+    lines += [f"  {key}  {facts}" for key, facts in list(candidates.items())[:_MOST_LISTED]]
+    lines += [f"  and {len(candidates) - _MOST_LISTED:,} more"] if len(candidates) > _MOST_LISTED else []
+    # A stranger's path must not pass for a line of its own.
+    message = "\n".join(" ".join(line.splitlines()) for line in lines)
+    raise SheafError(ErrorCode.INVALID_REQUEST, message, {"candidates": list(candidates)[:_MOST_LISTED]})
 
 
 async def _called(client: Client, name: str) -> AsyncIterator[Manifest]:
-    for spelling in {name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))} - {""}:
-        async for manifest in client.artifacts(filename=spelling):
-            yield manifest
+    # What can be no filename, path or collection's name fits none, and may still be one of the others.
+    for spelling in sorted({name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))} - {""}):
+        with suppress(ValidationError):
+            async for manifest in client.artifacts(filename=spelling):
+                yield manifest
     first, _, rest = name.partition("/")
-    try:
-        places = [Filters(path=name)]
-        if rest and _COLLECTION_ID.fullmatch(first):
+    places = []
+    with suppress(ValidationError):
+        places.append(Filters(path=name))
+    with suppress(ValidationError):
+        if rest and is_collection_id(first):
             places.append(Filters(collection_id=first, path=rest))
         elif rest and (own := await own_collection(client, first)):
             places.append(Filters(collection_id=own.collection_id, path=rest))
-    except ValidationError:
-        return
     for place in places:
         async for manifest in client.artifacts(filters=place):
             # The filter takes a folder too, and only a file is meant.
@@ -64,7 +106,18 @@ async def _called(client: Client, name: str) -> AsyncIterator[Manifest]:
                 yield manifest
 
 
-def _told_apart(manifest: Manifest) -> str:
-    place = f"{manifest.collection_id}/{manifest.path}" if manifest.collection_id else "in no collection"
+async def _advice(client: Client, name: str) -> str:
+    first, _, rest = name.partition("/")
+    with suppress(ValidationError):
+        if not (is_collection_id(first) or await own_collection(client, first)):
+            return await _of_others(client, first)
+        if not rest:
+            return f" That is a collection, and a file in it is named {first}/PATH."
+    return ""
+
+
+def _told_apart(manifest: Manifest, names: Mapping[str, str]) -> str:
+    where = manifest.collection_id
+    place = f"{names.get(where, where)}/{manifest.path}" if where else "in no collection"
     facts = f"{manifest.size_bytes:,} bytes, by {manifest.created_by} on {manifest.created_at:%Y-%m-%d %H:%M} UTC"
-    return f"  {manifest.artifact_id}  {' '.join(place.split())}  ({facts})"
+    return f"{place}  ({facts})"

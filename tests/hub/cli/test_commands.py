@@ -128,12 +128,12 @@ def test_names_and_text_cannot_control_the_terminal(work):
 def test_mistakes_get_a_plain_message(hub):
     for arguments, cause in (
         (["text", "art_" + "0" * 32], "no such artifact"),
-        (["text", "nothing.pdf"], "No artifacts"),
+        (["text", "nothing.pdf"], "No artifact that you may read"),
         (["share", "art_1", "public"], "visibility"),
         (["token", "create", "Not Valid"], "subject"),
         (["note", "write", "Title", "--file", "absent.md"], "No such file"),
         (["text", b"art_\xff".decode(errors="surrogateescape")], "UTF-8"),
-        (["search", b"caf\xe9".decode(errors="surrogateescape")], "unicode"),
+        (["search", b"caf\xe9".decode(errors="surrogateescape")], "UTF-8"),
     ):
         assert cause in sheaf(*arguments, status=1).stderr
     hub.stop(kill=True)
