@@ -21,7 +21,10 @@ commands.add_typer(collection, name="collection")
 
 Name = Annotated[str, typer.Argument(metavar="COLLECTION", help="The name of one of yours, or an id.")]
 Writers = Annotated[
-    list[str] | None, typer.Option("--writer", help="A subject or group:NAME who may add and change files. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--writer", metavar="WRITER", help="A subject or group:NAME who may add and change files. Repeatable."
+    ),
 ]
 
 

@@ -40,6 +40,9 @@ def gather(names: list[str], filename: str | None) -> list[Found]:
         found.append(Found(error.filename, "", f"{error.strerror}."))
 
     for name in names:
+        # As an unset variable gives. `Path` would take it for the whole of this folder.
+        if not name:
+            fail("A path is empty: name a file, or write . for this folder.")
         given = Path(name)
         if name == STANDARD_INPUT:
             found.append(Found(name, filename or ""))

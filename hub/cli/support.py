@@ -43,7 +43,8 @@ Languages = Annotated[
 ]
 OcrOption = Annotated[Ocr | None, typer.Option(help="When to use OCR. The default is auto.")]
 Readers = Annotated[
-    list[str] | None, typer.Option("--reader", help="A subject or group:NAME who may read. Repeatable.")
+    list[str] | None,
+    typer.Option("--reader", metavar="READER", help="A subject or group:NAME who may read. Repeatable."),
 ]
 IncludeRunning = Annotated[
     bool, typer.Option("--include-running", help="Also the pages that are read so far, while a job runs.")

@@ -164,6 +164,7 @@ def test_sharing_says_what_came_of_it(run):
         ("ls --status lost", 2, "'--status': 'lost' is not one of"),
         ("search a --limit 0", 2, "give 1 or more. See `sheaf search --help`"),
         ("search a --limit many", 2, "give a whole number."),
+        ("upload ''", 1, "write . for this folder"),
         ("upload -", 1, "--filename"),
         ("upload 2024 --path a", 1, "--collection"),
         ("upload 2024 --collection deal --path ../a", 1, "relative"),
