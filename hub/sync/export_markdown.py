@@ -4,7 +4,7 @@ import hashlib
 import re
 from itertools import groupby
 
-from sheaf import Client, ErrorCode, SheafError
+from sheaf import Client
 from sheaf.models import JobStatus, Manifest, Page
 
 _SEAL = re.compile(rb"<!-- Written by sheaf export\. SHA-256 of what follows: ([0-9a-f]{64}) -->\n")
@@ -38,22 +38,17 @@ async def markdown_of(client: Client, manifest: Manifest) -> tuple[bytes, str | 
     """The file's content, and what is missing from it. `None` if no text is served."""
     if manifest.derivation is None:
         return None
-    try:
-        parts = [part async for part in client.texts(manifest.artifact_id, format="markdown")]
-    except SheafError as error:
-        if error.code in (ErrorCode.STATE_CONFLICT, ErrorCode.NOT_FOUND):
-            return None
-        raise
+    parts = [part async for part in client.texts(manifest.artifact_id, format="markdown")]
     first = parts[0]
     if any(part.job_id != first.job_id for part in parts):
         raise ValueError("It was read again while its text was fetched. Export again.")
     pages = [page for part in parts for page in part.pages]
     if not pages and not first.status.has_text:
         return None
-    job = manifest.derivation if manifest.derivation.job_id == first.job_id else await client.job(first.job_id)
-    if not job.status.ended:
+    job = manifest.derivation
+    if job.job_id != first.job_id or not job.status.ended:
         job = await client.job(first.job_id)
-    absent = set(range(1, first.page_count + 1)) - {page.page for page in pages}
+    absent = set(range(1, first.page_count + 1)) - {page.page for page in pages if "NOTE_MISSING" not in page.warnings}
     gap = None
     if lacking := sorted(absent | {problem.page for problem in job.problems}):
         gap = (
