@@ -4,8 +4,10 @@ import asyncio
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from hub.protocols import names
 from hub.sync.digests import Digests, digest_of
@@ -111,7 +113,8 @@ class _Sender:
                 return
             if self._summary.dry_run:
                 # To report a file that may not be read, as a real sync would.
-                os.close(os.open(self._files[path].location, os.O_RDONLY | os.O_NONBLOCK))
+                with _opened(self._files[path].location):
+                    pass
             else:
                 await self._send(path)
             (self._summary.changed if before else self._summary.added).append(path)
@@ -127,8 +130,8 @@ class _Sender:
             return False
         if digest := self._digests.get(path, stamp):
             return digest == manifest.sha256
-        began, stamp = time.time_ns(), _stamp_at(location)
-        with Path(location).open("rb") as file:
+        began = time.time_ns()
+        with _opened(location) as (file, stamp):
             digest = await digest_of(file)
         if _stamp_at(location) != stamp:
             return False
@@ -139,20 +142,23 @@ class _Sender:
         location = self._files[path].location
         for attempt in range(_ATTEMPTS):
             await asyncio.sleep(0.1 * attempt**2)
-            began, stamp = time.time_ns(), _stamp_at(location)
-            try:
-                manifest = self._stored[path] = await self._client.upload(
-                    location,
-                    filename=path.rpartition("/")[2],
-                    collection_id=self._summary.collection_id,
-                    collection_path=path,
-                    derive=self._derive,
-                    progress=lambda sent, _: self._advance(path, sent),
-                )
-            except SheafError as error:
-                if error.code not in _OTHER_BYTES and _stamp_at(location) == stamp:
+            began = time.time_ns()
+            with _opened(location) as (file, stamp):
+                try:
+                    manifest = self._stored[path] = await self._client.upload(
+                        file,
+                        filename=path.rpartition("/")[2],
+                        collection_id=self._summary.collection_id,
+                        collection_path=path,
+                        derive=self._derive,
+                        progress=lambda sent, _: self._advance(path, sent),
+                    )
+                except SheafError as error:
+                    if error.code in _OTHER_BYTES or (
+                        error.code == ErrorCode.INVALID_REQUEST and _stamp_at(location) != stamp
+                    ):
+                        continue
                     raise
-                continue
             if _stamp_at(location) == stamp:
                 self._digests.put(path, stamp, manifest.sha256, began)
                 return
@@ -166,11 +172,20 @@ class _Sender:
 
 
 def _stamp_at(location: str) -> Stamp:
-    """The folder may have been listed hours ago."""
-    status = os.lstat(location)
-    if not stat.S_ISREG(status.st_mode) or os.path.realpath(location) != location:
-        raise ValueError("A link or a folder has taken its place. Sync again.")
-    return Stamp.of(status)
+    return Stamp.of(os.lstat(location))
+
+
+@contextmanager
+def _opened(location: str) -> Iterator[tuple[BinaryIO, Stamp]]:
+    """The folder may have been listed hours ago, so a link or a pipe may stand there by now."""
+    if os.path.realpath(location) == location:
+        with open(
+            location, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
+        ) as file:
+            if stat.S_ISREG((status := os.fstat(file.fileno())).st_mode):
+                yield file, Stamp.of(status)
+                return
+    raise ValueError("A link or a special file has taken its place. Sync again.")
 
 
 def _why_not_delete(listing: Listing) -> str | None:

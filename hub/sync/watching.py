@@ -45,8 +45,9 @@ async def _watch(root: Path, changed: asyncio.Event) -> None:
         return not why_skipped(location.removeprefix(str(root)))
 
     while True:
-        # The system may have no watches left, or the folder may be away. Then it is synced at each new attempt.
-        with suppress(OSError, RuntimeError):
+        # The folder may be away, or the system may have no watches left, and watchfiles fails on a name that is not
+        # UTF-8. The folder is then synced at each new attempt.
+        with suppress(OSError, RuntimeError, ExceptionGroup):
             inode, is_new = root.stat().st_ino, True
             changes = awatch(
                 root, watch_filter=matters, ignore_permission_denied=True, rust_timeout=1000, yield_on_timeout=True

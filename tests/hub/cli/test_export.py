@@ -5,7 +5,7 @@ import os
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixtures import digital_pdf, scanned_pdf
+from fixtures import digital_pdf, mixed_pdf
 from hub.sync.export import export_collection
 from hub.sync.export_names import plan
 from sheaf import Client
@@ -56,7 +56,13 @@ async def test_originals_and_their_text_are_written_and_nobodys_work_is_lost(hub
         (out / "x").write_bytes(b"My own work.")
         (out / "x.md.md").write_bytes(before["x.md.md"] + b"My remark.")
         await put(client, ship, {"sub/a.pdf": b"\0\1 No text."}, tmp_path)
-        await put(client, ship, {"scan.pdf": scanned_pdf("A lantern.")}, tmp_path, derive=DeriveOptions(ocr="off"))
+        await put(
+            client,
+            ship,
+            {"scan.pdf": mixed_pdf("A typed page.", "A lantern.", "The end.")},
+            tmp_path,
+            derive=DeriveOptions(ocr="off"),
+        )
         third = await exported(out, status=1)
         after = contents(out)
         assert [remark["path"] for remark in third["failed"]] == ["x", "x.md"]
@@ -67,7 +73,7 @@ async def test_originals_and_their_text_are_written_and_nobodys_work_is_lost(hub
         )
         assert "sub/a.pdf.md" not in after
         assert [remark["path"] for remark in third["unread"]] == ["scan.pdf", "sub/a.pdf"]
-        assert b"Text is missing from page 1 of 1." in after["scan.pdf.md"]
+        assert b"Text is missing from page 2 of 3." in after["scan.pdf.md"]
         assert (await exported(out, "--overwrite"))["written"] == ["x", "x.md.md"]
 
 

@@ -246,7 +246,7 @@ def test_a_watch_outlives_a_hub_that_is_killed_while_it_takes_files(hub_process,
         (hub_process.state / "armed").write_text("12")
         files = {f"deep/{number}.txt": f"File {number}" for number in range(10)}
         write(folder, files | {NOT_UTF8: "Bytes"})
-        assert hub_process.process.wait(60) == -signal.SIGKILL
+        assert hub_process.process.wait(30) == -signal.SIGKILL
         (folder / "first.txt").unlink()
         hub_process.start("--workers", "0")
         until(lambda: "trashed first.txt" in log.read_text())
