@@ -43,6 +43,16 @@ def _next_version(before: ArtifactRecord, new: ArtifactRecord, given: ArtifactFi
     )
 
 
+def _where_to_look(db: Connection, query: ArtifactQuery) -> ColumnElement[bool]:
+    """A condition that an index serves: a few artifacts by their ids, or else many in the order of the list."""
+    if query.parent_id:
+        return artifacts.c.parent_id == query.parent_id
+    if (few := name_matches(db, query)) is not None:
+        return artifacts.c.id.in_(few) & IS_OUTERMOST
+    uploaded = artifacts.c.parent_id.is_(None)
+    return uploaded & (artifacts.c.collection_id == query.collection_id) if query.collection_id else uploaded
+
+
 class Artifacts:
     def __init__(self, catalog: Catalog, blobs: Blobs, jobs: Jobs, clock: Clock) -> None:
         self._catalog = catalog
@@ -57,14 +67,12 @@ class Artifacts:
 
     def list_readable(self, principal: Principal, query: ArtifactQuery) -> ArtifactList:
         principal.require(Scope.ARTIFACT_READ)
-        wanted = [artifacts.c.parent_id == query.parent_id, *matching(query)]
+        wanted = [*matching(query, inner_too=bool(query.parent_id)), may_read_artifact(principal)]
         wanted += [artifacts.c.filename == query.filename] if query.filename else []
         wanted += [has_status(query.status)] if query.status else []
+        wanted += [] if query.include_superseded or query.parent_id else [IS_CURRENT]
         with self._catalog.read() as db:
-            if not query.parent_id:
-                wanted += [] if query.include_superseded else [IS_CURRENT]
-                wanted += [] if (few := name_matches(db, query)) is None else [artifacts.c.id.in_(few)]
-            return self._list(db, query, *wanted, may_read_artifact(principal))
+            return self._list(db, query, _where_to_look(db, query), *wanted)
 
     def versions(self, principal: Principal, artifact_id: str, paging: Paging) -> ArtifactList:
         principal.require(Scope.ARTIFACT_READ)

@@ -46,8 +46,9 @@ artifacts = Table(
     Index(None, "parent_id", "created_at", "id"),
     Index(None, "root_id", "size", **only_where("root_id")),
     Index(None, "family_id", "root_id", "version"),
-    Index(None, "collection_id", "parent_id", "created_at", "id", **only_where("collection_id")),
-    Index(None, "path", "collection_id", **only_where("path")),
+    # With the path, so that listing a folder passes over the other folders in the index alone.
+    Index(None, "collection_id", "parent_id", "created_at", "id", "path", **only_where("collection_id")),
+    Index(None, "path", "collection_id", "id", **only_where("path")),
     Index(None, "media_type"),
     Index(None, "sha256", "owner"),
     Index(None, "owner", "size"),

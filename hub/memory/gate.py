@@ -8,9 +8,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, bindparam, false, select, true
+from sqlalchemy import ColumnElement, Connection, Executable, and_, bindparam, false, select, true
 
 from hub.coordination.access import may_see_task
 from hub.coordination.tables import tasks
@@ -91,7 +90,7 @@ def may_read_note(principal: Principal, running_too: bool = False) -> ColumnElem
 
 
 @lru_cache(maxsize=1024)
-def _sources(principal: Principal, running_too: bool) -> Select[*tuple[Any, ...]]:
+def _sources(principal: Principal, running_too: bool, *only: ColumnElement[bool]) -> Executable:
     columns = (
         jobs.c.id,
         jobs.c.updated_at,
@@ -100,7 +99,7 @@ def _sources(principal: Principal, running_too: bool) -> Select[*tuple[Any, ...]
         *artifacts.c["collection_id", "path", "version", "superseded_by", "renamed"],
     )
     chosen = jobs.c.id.in_(bindparam("ids", expanding=True))
-    return select(*columns).join_from(jobs, artifacts).where(chosen, may_read_text(principal, running_too))
+    return select(*columns).join_from(jobs, artifacts).where(chosen, may_read_text(principal, running_too), *only)
 
 
 def admit_jobs(
@@ -111,7 +110,7 @@ def admit_jobs(
     only: Sequence[ColumnElement[bool]] = (),
 ) -> dict[str, Source]:
     """Those of the jobs whose pages the principal may read, by the catalog as it is now."""
-    found = db.execute(_sources(principal, running_too).where(*only), {"ids": list(job_ids)}) if job_ids else ()
+    found = db.execute(_sources(principal, running_too, *only), {"ids": list(job_ids)}) if job_ids else ()
     return {row[0]: Source(*row) for row in found}
 
 

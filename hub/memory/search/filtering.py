@@ -1,5 +1,7 @@
 """A search's filters as conditions for the gate, since the index knows neither paths nor metadata."""
 
+from functools import lru_cache
+
 from sqlalchemy import ColumnElement, and_, exists, false
 
 from hub.memory.pages import derived
@@ -23,10 +25,18 @@ def on_notes(query: SearchQuery) -> list[ColumnElement[bool]]:
 
 def on_documents(query: SearchQuery) -> list[ColumnElement[bool]]:
     """On `jobs` joined with `artifacts`. Whoever names an artifact means that version."""
-    found = matching(query.model_copy(update={"tag": None}))
-    if query.tag and query.tag != derived.TAG:
-        of_note = exists().where(
-            notes.c.job_id == jobs.c.id, facets.c.note_id == notes.c.id, facets.c.facet == tag_facet(query.tag)
-        )
-        found.append(and_(*matching(Filters(tag=query.tag))) | of_note.correlate(jobs))
+    found = _on_documents(query.model_dump_json(include=set(Filters.model_fields)))
     return found if query.include_superseded or query.artifact_id else [*found, IS_SEARCHED]
+
+
+# Conditions take longer to build than to ask, and agents ask many questions with the same filters.
+@lru_cache(maxsize=256)
+def _on_documents(as_json: str) -> list[ColumnElement[bool]]:
+    filters = Filters.model_validate_json(as_json)
+    found = matching(filters.model_copy(update={"tag": None}))
+    if filters.tag and filters.tag != derived.TAG:
+        of_note = exists().where(
+            notes.c.job_id == jobs.c.id, facets.c.note_id == notes.c.id, facets.c.facet == tag_facet(filters.tag)
+        )
+        found.append(and_(*matching(Filters(tag=filters.tag))) | of_note.correlate(jobs))
+    return found

@@ -29,8 +29,9 @@ log = logging.getLogger(__name__)
 
 _DEEPEST = 10_000
 _CURSOR = re.compile("h([0-9]{1,4})")
-# For a caller who may read much, this many batches are tried before the index is told which artifacts.
-_BATCHES_UNNARROWED = 3
+# Where there are too many artifacts to name, the gate is given this many times the candidates that are wanted, and
+# this many batches, before they are named after all.
+_LOOSE_SURPLUS, _BATCHES_UNNARROWED = 6, 2
 # Reciprocal rank fusion, over this many hits of each kind, with its usual constant.
 _FUSED, _DAMPING = 100, 60
 # A new note gains about one place on an old one, and half of that after a month.
@@ -131,7 +132,8 @@ class Search:
         self, principal: Principal, query: SearchQuery, question: Question, wanted: int
     ) -> Iterator[list[tuple[Pointer, bool]]]:
         labels, seen = self._narrowing(principal, query, FEW_ARTIFACTS), set[Pointer]()
-        for count, batch in enumerate(self._index.search(question, labels, wanted), 1):
+        step = wanted * _LOOSE_SURPLUS if labels.is_loose else wanted
+        for count, batch in enumerate(self._index.search(question, labels, step), 1):
             yield batch
             if labels.is_loose:
                 seen.update(pointer for pointer, _ in batch)

@@ -55,7 +55,7 @@ class Caller:
         assert response.status < 300, content
         return json.loads(content or "null")
 
-    def get(self, path, **query):
+    def get(self, path, /, **query):
         return self.call("GET", f"{path}?{urlencode(query)}")
 
     def search(self, q, **filters):

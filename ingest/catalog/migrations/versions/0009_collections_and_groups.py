@@ -50,8 +50,8 @@ def _widen_artifacts() -> None:
         op.add_column("artifacts", column)
     op.execute("UPDATE artifacts SET created_by = owner, family_id = coalesce(root_id, id)")
     _index("artifacts", "family_id", "root_id", "version")
-    _index("artifacts", "collection_id", "parent_id", "created_at", "id", only_where="collection_id")
-    _index("artifacts", "path", "collection_id", only_where="path")
+    _index("artifacts", "collection_id", "parent_id", "created_at", "id", "path", only_where="collection_id")
+    _index("artifacts", "path", "collection_id", "id", only_where="path")
     _index("artifacts", "media_type")
 
 
