@@ -1,7 +1,7 @@
 """Manifests: making them and showing them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select
@@ -10,7 +10,7 @@ from ingest import attributes
 from ingest.access import Principal, Target, may_read_artifact, not_found
 from ingest.acls import Acl, acls_of, grant
 from ingest.blobs import Blobs, Stored, blob_damaged, note_condition
-from ingest.catalog import Catalog, announce, audit, fetch_all, new_id
+from ingest.catalog import Catalog, announce, as_row, audit, fetch_all, insert, new_id
 from ingest.catalog.paging import newest_first
 from ingest.clock import Clock
 from ingest.families import IS_CURRENT, IS_OUTERMOST, family_of, supersede
@@ -144,7 +144,7 @@ class Artifacts:
         else:
             grant(db, Target.ARTIFACT, artifact.id, acl, artifact.created_at)
             told = {"visibility": fields.visibility, "readers": fields.readers}
-        db.execute(artifacts.insert(), asdict(artifact))
+        db.execute(insert(artifacts), as_row(artifact))
         attributes.add(db, artifact.id, artifact.metadata, artifact.tags)
         told |= {"collectionId": artifact.collection_id} if artifact.collection_id else {}
         audit.record(db, artifact.created_at, upload.owner, "artifact.create", artifact.id, **told)

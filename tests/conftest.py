@@ -67,7 +67,7 @@ def _forked_processes(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def _quick_catalogs(monkeypatch):
     monkeypatch.setattr("alembic.command.upgrade", catalogs.upgrade)
-    monkeypatch.setattr("sqlalchemy.Engine.connect", catalogs.connect)
+    monkeypatch.setattr("sqlalchemy.Connection.__init__", catalogs.connect)
 
 
 @pytest.fixture(scope="session")

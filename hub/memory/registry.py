@@ -16,7 +16,7 @@ from hub.memory.pages.rows import announce_pages_in
 from hub.memory.tables import NoteState, deliveries, edges, facets, holes, mailboxes, notes, receipts
 from ingest.access import EVERYONE, Target
 from ingest.acls import Acl, grant, revoke_all
-from ingest.catalog import Catalog, announce, for_update, insert_into
+from ingest.catalog import Catalog, announce, for_update, insert, insert_into
 from ingest.catalog.outbox import NOTE_CHANGED
 from ingest.pins import Pin
 from ingest.tables import grants
@@ -113,7 +113,7 @@ class Registry:
     def intend(self, db: Connection, note: Note, binding: Binding | None = None) -> None:
         """Before a file is written, so that after a crash it is not taken for one that a person added."""
         db.execute(
-            notes.insert(),
+            insert(notes),
             {"id": note.id, "state": NoteState.UNSETTLED, "path": self._files.path_of(note.id)}
             | {"author": note.author, "visibility": note.visibility, "recorded_at": note.recorded_at}
             | (binding._asdict() if binding else {}),
@@ -213,7 +213,7 @@ class Registry:
             (edges, [{**own, "type": kind, "target": target} for kind, target in set(_edges(note))]),
         ):
             if rows:
-                db.execute(table.insert(), rows)
+                db.execute(insert(table), rows)
         if not is_derived:
             grant(db, Target.NOTE, note.id, Acl(note.visibility), note.recorded_at)
             self._deliver(db, note)
@@ -233,6 +233,6 @@ class Registry:
             counted = first.on_conflict_do_update(index_elements=["recipient"], set_={"last": mailboxes.c.last + 1})
             number = db.scalar(counted.returning(mailboxes.c.last))
             db.execute(
-                deliveries.insert(),
+                insert(deliveries),
                 {"recipient": recipient, "number": number, "note_id": note.id, "reasons": reasons},
             )

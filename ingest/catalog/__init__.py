@@ -11,10 +11,11 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from sqlalchemy import Connection, Executable, Select, Table, func, select
+from sqlalchemy import Connection, Executable, Insert, Select, Table, func, select
 from sqlalchemy.dialects.postgresql import Insert as PostgresInsert
 from sqlalchemy.dialects.sqlite import Insert as SqliteInsert
 from sqlalchemy.exc import DatabaseError
@@ -52,11 +53,24 @@ def new_id(prefix: str) -> str:
 
 
 def fetch_all(db: Connection, record: Callable[..., R], query: Executable, **values: object) -> list[R]:
-    return [record(**row._mapping) for row in db.execute(query, values)]
+    result = db.execute(query, values)
+    names = tuple(result.keys())
+    return [record(**dict(zip(names, row, strict=True))) for row in result.all()]
 
 
 def fetch_one(db: Connection, record: Callable[..., R], query: Executable, **values: object) -> R | None:
     return next(iter(fetch_all(db, record, query, **values)), None)
+
+
+def as_row(record: Any) -> dict[str, Any]:
+    """The fields of a dataclass. Unlike `asdict`, it copies none of them."""
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+
+
+@cache
+def insert(table: Table) -> Insert:
+    """The same statement each time, so that it is prepared."""
+    return table.insert()
 
 
 def fact(db: Connection, name: str) -> str | None:

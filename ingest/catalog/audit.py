@@ -4,10 +4,10 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from ingest.catalog import new_id
+from ingest.catalog import insert, new_id
 from ingest.catalog.schema import audit
 
 
 def record(db: Connection, moment: datetime, actor: str, action: str, target: str, **details: object) -> None:
     entry = {"id": new_id("aud"), "created_at": moment, "actor": actor, "action": action, "target": target}
-    db.execute(audit.insert(), {**entry, "details": details})
+    db.execute(insert(audit), {**entry, "details": details})

@@ -15,10 +15,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, NullPool, create_engine, event
 from sqlalchemy.exc import DatabaseError, DBAPIError, OperationalError
 
+from ingest.catalog.prepared import PreparingConnection
+
 _BUSY_SECONDS = 30
+_IDLE_READERS = 8
 # No one joins a group that is older than this, so that its first member is not kept waiting.
 _GROUP_SECONDS = 0.01
 _DISK_ERRORS = {sqlite3.SQLITE_FULL: errno.ENOSPC, sqlite3.SQLITE_IOERR: errno.EIO}
@@ -46,16 +49,16 @@ class Sqlite:
         # Values stay out of error messages, and so out of the log: they hold text and names.
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _BUSY_SECONDS},
-            pool_size=8,
-            max_overflow=-1,
-            pool_use_lifo=True,
+            connect_args={"timeout": _BUSY_SECONDS, "check_same_thread": False, "cached_statements": 512},
+            poolclass=NullPool,
             hide_parameters=True,
         )
         event.listen(self._engine, "connect", _configure)
         self._turn = threading.Lock()
         self._waiting: set[int] = set()
-        self._writer: Connection | None = None
+        self._writer: PreparingConnection | None = None
+        # Kept here, since a visit to SQLAlchemy's pool costs more than most reads.
+        self._readers: list[PreparingConnection] = []
         self._group: _Group | None = None
 
     def close(self) -> None:
@@ -64,13 +67,26 @@ class Sqlite:
             if self._writer:
                 self._writer.close()
             self._writer = None
-        self._engine.dispose()
+        readers, self._readers = self._readers, []
+        for reader in readers:
+            reader.close()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with self._engine.connect() as db:
-            db.exec_driver_sql("BEGIN")
+        idle = self._readers
+        try:
+            db = idle.pop()
+        except IndexError:
+            db = PreparingConnection(self._engine)
+        try:
+            db.command("BEGIN")
             yield db
+        finally:
+            db.driver.rollback()
+            if idle is self._readers and len(idle) < _IDLE_READERS:
+                idle.append(db)
+            else:
+                db.close()
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -99,21 +115,21 @@ class Sqlite:
     @contextmanager
     def _joining(self) -> Iterator[tuple[Connection, _Group]]:
         """A member that fails is undone alone, unless SQLite has undone the whole transaction, as on a full disk."""
-        db = self._writer = self._writer or self._engine.connect()
+        db = self._writer = self._writer or PreparingConnection(self._engine)
         if self._group is None:
-            db.exec_driver_sql("BEGIN IMMEDIATE")
+            db.command("BEGIN IMMEDIATE")
             self._group = _Group()
         group = self._group
         try:
             if group.members:
-                db.exec_driver_sql("SAVEPOINT member")
+                db.command("SAVEPOINT member")
             yield db, group
             if group.members:
-                db.exec_driver_sql("RELEASE member")
+                db.command("RELEASE member")
         except BaseException as error:
             try:
-                db.exec_driver_sql("ROLLBACK TO member")
-                db.exec_driver_sql("RELEASE member")
+                db.command("ROLLBACK TO member")
+                db.command("RELEASE member")
             except DBAPIError:
                 self._end(error)
             raise
@@ -122,7 +138,7 @@ class Sqlite:
     def _commit(self) -> None:
         if self._group and self._writer:
             try:
-                self._writer.exec_driver_sql("COMMIT")
+                self._writer.command("COMMIT")
             except BaseException as error:
                 self._end(error)
             else:
@@ -133,7 +149,7 @@ class Sqlite:
         assert group and self._writer
         if failure:
             with suppress(DBAPIError):
-                self._writer.exec_driver_sql("ROLLBACK")
+                self._writer.command("ROLLBACK")
         group.failure = failure
         group.ended.set()
 

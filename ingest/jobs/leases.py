@@ -15,7 +15,7 @@ from typing import Any
 from sqlalchemy import Boolean, Connection, Row, bindparam, exists, func, select
 
 from ingest.access import IS_LIVE
-from ingest.catalog import Catalog, announce, for_update
+from ingest.catalog import Catalog, announce, for_update, insert
 from ingest.catalog.columns import Moment
 from ingest.catalog.outbox import UNIT_QUEUED
 from ingest.clock import Clock
@@ -159,7 +159,7 @@ class Leases:
         """In the transaction of the job's last result, which spares the unit a wait in the queue."""
         lease = Lease(secrets.token_hex(16), Step.FINISH, 0, 0, 0, job, ended.sha256, ended.filename)
         row = {"job_id": job.id, "step": lease.step, "first": 0, "last": 0, "failures": 0}
-        db.execute(units.insert(), row | self._terms(lease, holder))
+        db.execute(insert(units), row | self._terms(lease, holder))
         return lease
 
     def find(self, token: str) -> Lease:

@@ -9,12 +9,12 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from ingest.catalog import announce, new_id
+from ingest.catalog import announce, as_row, insert, new_id
 from ingest.catalog.outbox import UNIT_QUEUED
 from ingest.clock import Clock
 from ingest.jobs.capacity import Capacity
@@ -54,7 +54,7 @@ def steps_left(db: Connection, job_id: str) -> set[str]:
 
 def queue(db: Connection, job_id: str, new: Sequence[NewUnit]) -> None:
     if new:
-        db.execute(units.insert(), [{"job_id": job_id, **unit._asdict()} for unit in new])
+        db.execute(insert(units), [{"job_id": job_id, **unit._asdict()} for unit in new])
 
 
 class JobStates:
@@ -99,7 +99,7 @@ class JobStates:
             updated_at=moment,
             parent_id=artifact.parent_id,
         )
-        db.execute(jobs.insert(), asdict(job))
+        db.execute(insert(jobs), as_row(job))
         queue(db, job.id, [NewUnit(Step.TEXT, 1, reader.opening_pages)])
         db.execute(_POINT, {"artifact": artifact.id, "job_id": job.id, "derive_declined": False})
         _announce(db, "job.queued", job)

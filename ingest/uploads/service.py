@@ -6,7 +6,7 @@ pending ──commit──▶ sealed ──▶ completed
 """
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from ingest.access import PRIVATE, Principal, may_change_artifact, may_read_artifact, not_found
 from ingest.artifacts import Artifacts
 from ingest.blobs import Blobs, lock_blob
-from ingest.catalog import Catalog, announce, fetch_one, new_id
+from ingest.catalog import Catalog, announce, as_row, fetch_one, insert, new_id
 from ingest.catalog.paging import newest_first
 from ingest.clock import Clock
 from ingest.records import ArtifactRecord
@@ -174,7 +174,7 @@ class Uploads:
         if begun := self._already_begun(db, upload):
             return begun
         upload = self._reserve(db, upload)
-        db.execute(uploads.insert(), asdict(upload))
+        db.execute(insert(uploads), as_row(upload))
         announce(db, "upload.begun", upload.id)
         return upload
 
@@ -212,7 +212,7 @@ class Uploads:
             if piece and (earlier := rows.chunk_digest(db, upload_id, index)):
                 return earlier
             upload.require_open(self._clock())
-            db.execute(chunks.insert(), {"upload_id": upload_id, "number": index, "sha256": digest})
+            db.execute(insert(chunks), {"upload_id": upload_id, "number": index, "sha256": digest})
             rows.add_piece(db, upload_id, piece)
             rows.update(db, upload_id, expires_at=self._clock() + self.limits.idle)
         return None
@@ -323,7 +323,7 @@ class Uploads:
             with self._catalog.write() as db:
                 lock_blob(db, sink.hexdigest())
                 upload = self._reserve(db, upload, current_acl_only=current_acl_only)
-                db.execute(uploads.insert(), asdict(upload))
+                db.execute(insert(uploads), as_row(upload))
             self._space.release(upload.id)
             if completion := self._completer.complete(upload, current_acl_only=current_acl_only):
                 return completion
@@ -375,7 +375,7 @@ class Uploads:
     def _complete_at_once(self, db: Connection, upload: UploadRecord, twin: ArtifactRecord) -> UploadRecord:
         self._artifacts.start_derivation(db, twin, upload.artifact_fields, verified=True)
         completed = replace(upload, status=UploadStatus.COMPLETED, artifact_id=twin.id)
-        db.execute(uploads.insert(), asdict(completed))
+        db.execute(insert(uploads), as_row(completed))
         return completed
 
     def _already_begun(self, db: Connection, upload: UploadRecord) -> UploadRecord | None:

@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import event, select
+from sqlalchemy import select
 
 from ingest.catalog import Catalog, announce, fact
 from ingest.catalog.outbox import NOTE_CHANGED, PAGES_CHANGED, prune
@@ -90,7 +90,7 @@ def adding(name, then=lambda db: None):
 
 def test_waiting_writers_share_one_commit_and_one_that_fails_is_undone_alone(catalog, monkeypatch):
     statements = []
-    event.listen(catalog.database._writer, "before_cursor_execute", lambda *given: statements.append(given[2]))
+    catalog.database._writer.driver.set_trace_callback(statements.append)
     one, failed, two = write_together(catalog, monkeypatch, adding("a"), adding("b", lambda db: 1 / 0), adding("c"))
     assert one.result() == two.result() == ["a", "c"] and isinstance(failed.exception(), ZeroDivisionError)
     assert statements.count("COMMIT") == 1

@@ -1,12 +1,12 @@
 """Spares each new catalog of the test's process the work that the first has done."""
 
 from alembic import command
-from sqlalchemy import Engine, event
+from sqlalchemy import Connection, event
 from sqlalchemy.util import LRUCache
 
 from ingest.catalog.migrations import format_of
 
-_upgrade, _connect = command.upgrade, Engine.connect
+_upgrade, _connect = command.upgrade, Connection.__init__
 _statements, _dialects, _compiled = {}, {}, LRUCache(2000)
 
 
@@ -33,8 +33,8 @@ def upgrade(config, revision):
         _statements[key] = sent
 
 
-def connect(engine):
+def connect(db, *arguments, **options):
     """Each engine would compile every statement anew, since the compiled ones are kept by dialect."""
-    db = _connect(engine)
+    _connect(db, *arguments, **options)
     db.dialect = _dialects.setdefault(db.dialect.name, db.dialect)
-    return db.execution_options(compiled_cache=_compiled)
+    db.execution_options(compiled_cache=_compiled)

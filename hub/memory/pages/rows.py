@@ -11,7 +11,7 @@ from hub.memory.pages.derived import Place
 from hub.memory.pages.reading import text_checksum
 from hub.memory.pages.tables import drafts, headings, layouts, pages, table_parts
 from hub.memory.tables import NoteState, notes
-from ingest.catalog import announce, insert_into, leave_no_trace
+from ingest.catalog import announce, insert, insert_into, leave_no_trace
 from ingest.catalog.outbox import PAGES_CHANGED
 from ingest.jobs.record import load_job
 from ingest.jobs.tables import Step, units
@@ -56,14 +56,14 @@ def add(db: Connection, job_id: str, new: Sequence[Page], homes: Mapping[int, Ho
         | {"read_checksum": text_checksum(page.text)}
         for page in new
     ]
-    db.execute(pages.insert(), rows)
+    db.execute(insert(pages), rows)
     packed = [
         {"job_id": job_id, "page": page.number, "checksum": text_checksum(page.text), "packed": page.layout.pack()}
         for page in new
         if page.layout
     ]
     if packed:
-        db.execute(layouts.insert(), packed)
+        db.execute(insert(layouts), packed)
     summaries.add(db, job_id, new)
     for _, of_one_note in itertools.groupby((page.number for page in new), lambda number: homes[number].note_id):
         numbers = list(of_one_note)
@@ -131,7 +131,7 @@ def add_drafts(db: Connection, job_id: str, new: Sequence[Page]) -> None:
             {"job_id": job_id, "page": page.number, "size": size_of(page), "content": page.model_dump_json()}
             for page in new
         ]
-        db.execute(drafts.insert(), rows)
+        db.execute(insert(drafts), rows)
 
 
 def drop_drafts(db: Connection, job_id: str, numbers: Sequence[int]) -> None:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
 from hub.memory.pages.reading import text_checksum
 from hub.memory.pages.tables import headings, layouts, pages, table_parts
+from ingest.catalog import as_row, insert
 from workers.page import Block, BlockType, Layout, Page
 
 # These may stand between the parts of a table that runs over pages.
@@ -92,13 +93,13 @@ def add(db: Connection, job_id: str, new: Sequence[Page]) -> None:
         if block.type == BlockType.HEADING
     ]
     found_parts = [
-        {"job_id": job_id, **asdict(part)}
+        {"job_id": job_id, **as_row(part)}
         for page, blocks in laid_out
         for part in parts_on(page.number, page.label, page.text, blocks)
     ]
     for table, rows in ((headings, found_headings), (table_parts, found_parts)):
         if rows:
-            db.execute(table.insert(), rows)
+            db.execute(insert(table), rows)
 
 
 def renew(db: Connection, job_id: str, texts: Mapping[int, str]) -> None:
