@@ -2,23 +2,25 @@
 
 Each unit of reading has left notes of its own, which are often short. Finishing gathers them into as few as hold the
 document, so that a short document is one note. One last transaction then ends the job and points the manifest at it,
-so the old text gives way to the new at once.
+so the old text gives way to the new at once. A short document that one unit has read whole has nothing to gather,
+and is finished in the transaction of that result.
 """
 
 import asyncio
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from hub.derivation.held import HeldLeases
 from hub.memory.files import NoteFiles
 from hub.memory.pages import corrections, rows, summaries
 from hub.memory.pages.derived import SECTIONS_BYTES
 from hub.memory.pages.reading import PageReader, StoredPage, pages_between
+from hub.memory.pages.rows import Home
 from hub.memory.pages.store import PageStore, notes_of
 from hub.memory.registry import Registry
 from hub.memory.search.indexer import Indexer
@@ -31,10 +33,10 @@ from ingest.jobs.inner_verdict import with_inner_files
 from ingest.jobs.leases import Leases
 from ingest.jobs.outcome import units_for
 from ingest.jobs.record import JobRecord, Lease, LeaseOver, load_job
-from ingest.jobs.states import JobStates, held_job
+from ingest.jobs.states import JobStates, held_artifact_and_job, held_job
 from ingest.jobs.tables import Step
 from ingest.jobs.verdict import PageFacts, Verdict, deserves_serving, judge
-from ingest.lookup import find_artifact
+from ingest.records import ArtifactRecord
 from ingest.tables import artifacts
 from ingest.threads import offload, persist
 from sheaf.models import JobStatus
@@ -51,6 +53,8 @@ _SECTION_BYTES = 40
 _NOTES = select(notes.c.id, notes.c.page_count).where(
     notes.c.artifact_id == bindparam("artifact"), notes.c.job_id == bindparam("job")
 )
+
+_HAS_MEMBERS = select(exists().where(artifacts.c.parent_id == bindparam("artifact")))
 
 # A page that is in a note, or one that is still a draft.
 AnyPage = StoredPage | Page
@@ -140,6 +144,25 @@ class Finisher:
             with suppress(LeaseOver):
                 self._finish(lease)
 
+    def finish_at_once(
+        self, db: Connection, artifact: ArtifactRecord, job: JobRecord, pages: Sequence[Page], homes: Mapping[int, Home]
+    ) -> bool:
+        """In the transaction that has stored the job's last pages. False if that takes more, and so a unit."""
+        if (
+            job.background
+            or job.text_bytes > _SEARCH_CAN_WAIT_BYTES
+            or not len(pages) == job.pages_done == job.last_page
+        ):
+            return False
+        verdict = judge(job, [PageFacts(page.number, page.fault, page.warnings) for page in pages], self._bounds)
+        note_ids = list(dict.fromkeys(home.note_id for home in homes.values()))
+        own = {"artifact": artifact.id, "job": job.id}
+        # An earlier try may have left a note, and an earlier job members.
+        if verdict.error_code or set(db.scalars(_NOTES, own)) != set(note_ids) or db.scalar(_HAS_MEMBERS, own):
+            return False
+        self._states.finish(db, job, artifact, verdict, note_ids)
+        return True
+
     def _finish(self, lease: Lease) -> None:
         job = lease.job
         with self._catalog.read() as db:
@@ -185,7 +208,7 @@ class Finisher:
             raise LeaseOver
         drafted = [page for page in group if isinstance(page, Page)]
         moved = [page for page in group if isinstance(page, StoredPage)]
-        with self._store.writing(lease, lease.job, texts) as (db, job, homes):
+        with self._store.writing(lease, lease.job, texts) as (db, _, job, homes):
             rows.move(db, job.id, {page.page: homes[page.page] for page in moved})
             # The hub may not have noticed the correction yet, and never will once the old note is gone.
             for page in moved:
@@ -203,9 +226,7 @@ class Finisher:
 
     def _end(self, lease: Lease, verdict: Verdict, note_ids: list[str], unused: set[str]) -> None:
         with self._catalog.write() as db:
-            artifact = find_artifact(db, lease.job.artifact_id, locked=True)
-            job = held_job(db, lease)
-            assert artifact, "a job goes with its artifact"
+            artifact, job = held_artifact_and_job(db, lease)
             if lost := rows.pages_without_note(db, job.id):
                 return self._reread(db, job, lease, lost)
             verdict = with_inner_files(db, job, verdict, self._bounds)

@@ -66,11 +66,12 @@ class Results:
             self._finisher.begin(to_finish)
 
     def _record(self, lease: Lease, result: Result) -> Lease | None:
-        """If that was the job's last unit, it returns this hub's lease on finishing the job."""
+        """If all that is left is to finish the job, it returns this hub's lease on that."""
         outcome = outcome_of(lease, result, self._bounds, self._capacity.ocr_is_worth_waiting_for)
         known = replace(lease.job, **outcome.opening._asdict()) if outcome.opening else lease.job
         text_bytes = sum(map(rows.size_of, (*outcome.done, *outcome.drafts)))
-        with self._store.writing(lease, known, {page.number: page.text for page in outcome.done}) as (db, job, homes):
+        texts = {page.number: page.text for page in outcome.done}
+        with self._store.writing(lease, known, texts) as (db, artifact, job, homes):
             job = self._states.record(db, job, lease, outcome, text_bytes)
             if job.ended:
                 return None
@@ -78,9 +79,10 @@ class Results:
                 job = self._keep_pages(db, job, job.last_page, lease, outcome, homes)
             if steps_left(db, job.id):
                 return None
-            if job.skipped is None:
+            if job.skipped is not None:
+                self._states.queue_finish(db, job.id)
+            elif not self._finisher.finish_at_once(db, artifact, job, outcome.done, homes):
                 return self._leases.take_to_finish(db, self._hub_id, lease, job)
-            self._states.queue_finish(db, job.id)
             return None
 
     def _keep_pages(

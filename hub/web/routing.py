@@ -30,6 +30,8 @@ H = TypeVar("H", bound=Callable[..., Any])
 SERVICES = web.AppKey("services", Services)
 SUBJECT = web.RequestKey("subject", str)
 BYTES, JSON, EVENTS = "application/octet-stream", "application/json", "text/event-stream"
+# Parsing so much costs the event loop no more than a hop to a thread would.
+_SHORT_BODY_BYTES = 8192
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ class Route:
         if "headers" in self.hints:
             given["headers"] = parsing.from_headers(self.hints["headers"], request)
         if "body" in self.hints:
-            given["body"] = await in_thread(parsing.from_body, self.hints["body"], await parsing.json_bytes(request))
+            parse = partial(parsing.from_body, self.hints["body"], body := await parsing.json_bytes(request))
+            given["body"] = parse() if len(body) <= _SHORT_BODY_BYTES else await in_thread(parse)
         arguments = {
             name: given[name] if name in given else services[kind]
             for name, kind in self.hints.items()

@@ -22,6 +22,7 @@ from ingest.jobs.outcome import NewUnit, Outcome, UnpackingRest, units_for
 from ingest.jobs.record import CHOSEN, DEFAULT_LANGUAGE, JobRecord, Lease, LeaseOver, find_job, load_job
 from ingest.jobs.tables import Step, jobs, units
 from ingest.jobs.verdict import Verdict
+from ingest.lookup import find_artifact
 from ingest.records import ArtifactRecord
 from ingest.tables import artifacts
 from sheaf.models import JobStatus
@@ -46,6 +47,13 @@ def held_job(db: Connection, lease: Lease) -> JobRecord:
     if job is None or db.scalar(_HOLDS, {"lease": lease.id}) is None:
         raise LeaseOver
     return job
+
+
+def held_artifact_and_job(db: Connection, lease: Lease) -> tuple[ArtifactRecord, JobRecord]:
+    """The same fence, for a transaction that may finish the job, and so locks its artifact first."""
+    artifact, job = find_artifact(db, lease.job.artifact_id, locked=True), held_job(db, lease)
+    assert artifact, "a job goes with its artifact"
+    return artifact, job
 
 
 def steps_left(db: Connection, job_id: str) -> set[str]:

@@ -17,10 +17,6 @@ from sheaf.models import ArtifactFields, ChunkReceipt, Scope
 BUFFER_BYTES = 2 << 20
 
 
-async def in_one_piece(data: bytes) -> AsyncIterator[bytes]:
-    yield data
-
-
 async def _pour(
     body: AsyncIterator[bytes], sink: Sink, check_size: Callable[[int], None], write: Callable[[list[bytes]], None]
 ) -> list[bytes]:
@@ -99,10 +95,7 @@ class Intake:
         body: AsyncIterator[bytes],
         length: int | None = None,
         digest: str | None = None,
-        *,
-        current_acl_only: bool = False,
     ) -> Completion:
-        """With `current_acl_only`, it ends in an earlier artifact only if that has the ACL of `fields` now."""
         self._uploads.admit(principal, fields, length or 0)
         upload = replace(self._uploads.draft(principal, fields, length or 0, digest), length_deferred=length is None)
 
@@ -113,17 +106,35 @@ class Intake:
 
         def finish(tail: list[bytes]) -> Completion:
             sink.write(tail)
-            return self._uploads.complete_whole(upload, sink, current_acl_only=current_acl_only)
+            return self._uploads.complete_whole(upload, sink)
 
         with closing(Sink(self._staging.path(upload.id))) as sink:
             try:
                 upload = await offload(self._uploads.reserve_whole, upload)
-                await offload(self._staging.create, upload.id)
+                await offload(self._staging.create, upload.id, resumable=False)
                 tail = await _pour(body, sink, lambda received: self._uploads.admit(principal, fields, received), write)
                 return await offload(finish, tail)
             except BaseException:
                 await offload(self._uploads.abandon, upload.id)
                 raise
+
+    async def inline(
+        self,
+        principal: Principal,
+        fields: ArtifactFields,
+        data: bytes,
+        digest: str | None = None,
+        *,
+        current_acl_only: bool = False,
+    ) -> Completion:
+        """With `current_acl_only`, it ends in an earlier artifact only if that has the ACL of `fields` now."""
+        self._uploads.admit(principal, fields, len(data))
+        upload = self._uploads.draft(principal, fields, len(data), digest)
+        try:
+            return await offload(self._uploads.store, upload, data, current_acl_only=current_acl_only)
+        except BaseException:
+            await offload(self._uploads.abandon, upload.id)
+            raise
 
     def hash_ahead(self, upload_id: str) -> None:
         if self._staging.in_place:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from ingest.access import Principal
@@ -23,6 +24,10 @@ class Run(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + self.size
+
+
+# Each step of an upload asks for them.
+_decode_fields = lru_cache(maxsize=64)(ArtifactFields.model_validate_json)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +59,7 @@ class UploadRecord:
 
     @property
     def artifact_fields(self) -> ArtifactFields:
-        return ArtifactFields.model_validate_json(self.fields)
+        return _decode_fields(self.fields)
 
     @property
     def sender(self) -> Principal:

@@ -5,7 +5,7 @@ pending ──commit──▶ sealed ──▶ completed
    └──▶ canceled, expired
 """
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -310,6 +310,14 @@ class Uploads:
         self._space.hold(upload)
         with self._catalog.write() as db:
             return self._reserve(db, upload, streaming=True)
+
+    def store(self, draft: UploadRecord, data: bytes, *, current_acl_only: bool = False) -> Completion:
+        """For a draft whose bytes have all arrived. No sender is kept waiting, so sealing alone reserves its quota."""
+        self._space.hold(draft)
+        self._staging.create(draft.id, resumable=False)
+        with closing(Sink(self._staging.path(draft.id))) as sink:
+            sink.write([data])
+            return self.complete_whole(draft, sink, current_acl_only=current_acl_only)
 
     def complete_whole(self, draft: UploadRecord, sink: Sink, *, current_acl_only: bool = False) -> Completion:
         """Store a draft that came in one piece, all of which the sink has written to its staged file."""

@@ -119,10 +119,12 @@ class Staging:
     def path(self, upload_id: str) -> Path:
         return self._folder / upload_id
 
-    def create(self, upload_id: str) -> None:
+    def create(self, upload_id: str, *, resumable: bool = True) -> None:
         self.path(upload_id).touch(mode=0o600, exist_ok=False)
         marks.mark(self.path(upload_id))
-        disk.sync_folder(self._folder)
+        # Any other is dropped after a crash, so its name need not outlast one.
+        if resumable:
+            disk.sync_folder(self._folder)
 
     def sink(self, upload_id: str, offset: int, algorithm: str | None = "sha256") -> Sink:
         return Sink(self.path(upload_id), offset, algorithm)

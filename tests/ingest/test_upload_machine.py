@@ -13,13 +13,17 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from hub.runtime.settings import Settings
 from hub.runtime.wiring import open_hub
 from ingest.access import Principal
-from ingest.uploads.intake import Intake, in_one_piece
+from ingest.uploads.intake import Intake
 from ingest.uploads.service import Uploads
 from sheaf import SheafError
 from sheaf.models import Scope, UploadRequest
 from tests.support.hubs import Clock, sha256
 
 SENDER = Principal("agent.alpha", frozenset({Scope.ARTIFACT_WRITE, Scope.ARTIFACT_READ}))
+
+
+async def in_one_piece(data):
+    yield data
 
 
 class UploadMachine(RuleBasedStateMachine):

@@ -16,14 +16,16 @@ from hub.memory.tables import notes
 from ingest.catalog import Catalog
 from ingest.clock import Clock
 from ingest.jobs.record import JobRecord, Lease, LeaseOver, find_job
-from ingest.jobs.states import held_job
+from ingest.jobs.states import held_artifact_and_job, held_job
+from ingest.records import ArtifactRecord
 from ingest.space import Space
 from ingest.tables import artifacts
 
 
 class Written(NamedTuple):
     db: Connection
-    # Locked, and as it is now.
+    # Both are locked, and as they are now.
+    artifact: ArtifactRecord
     job: JobRecord
     homes: dict[int, Home]
 
@@ -57,11 +59,11 @@ class PageStore:
             homes |= {number: Home(note.id, place) for number, place in derived.places_in(data).items()}
         try:
             with self._catalog.write() as db:
-                job = held_job(db, lease)
+                artifact, job = held_artifact_and_job(db, lease)
                 for (note, _), stamp in zip(composed, stamps, strict=True):
                     if not self._registry.fulfil(db, note, stamp, is_derived=True):
                         raise LeaseOver
-                yield Written(db, job, homes)
+                yield Written(db, artifact, job, homes)
         except LeaseOver:
             self._registry.abandon([note.id for note, _ in composed])
             raise

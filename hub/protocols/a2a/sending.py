@@ -18,7 +18,6 @@ from hub.protocols.a2a.views import context_of, question_of
 from hub.web.parsing import validating
 from ingest.access import Principal
 from ingest.threads import offload
-from ingest.uploads.intake import in_one_piece
 from sheaf.models import ArtifactFields, EventRequest, Scope, TaskRequest, TaskState
 from sheaf.models.notes import SearchQuery
 
@@ -118,7 +117,7 @@ async def _stored(
     for index, fields in uploads.items():
         data = message.parts[index].raw
         # The recipient must be able to read it, even if an earlier copy was taken from them.
-        landing = await services.intake.whole(principal, fields, in_one_piece(data), len(data), current_acl_only=True)
+        landing = await services.intake.inline(principal, fields, data, current_acl_only=True)
         attached[index] = landing.manifest.artifact_id
     for index, artifact_id in attached.items():
         stored["parts"][index] = pointer(artifact_id)

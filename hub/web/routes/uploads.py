@@ -15,7 +15,7 @@ from hub.web.routing import BYTES, Reply, Routes, base_url
 from ingest.access import PRIVATE, Principal
 from ingest.threads import offload
 from ingest.uploads.completion import Completion
-from ingest.uploads.intake import Intake, in_one_piece
+from ingest.uploads.intake import Intake
 from ingest.uploads.service import Uploads
 from sheaf.models import (
     ArtifactFields,
@@ -138,7 +138,7 @@ async def put_raw(intake: Intake, caller: Principal, headers: RawHeaders, reques
 async def post_inline(intake: Intake, caller: Principal, body: InlineUpload) -> Reply[Manifest]:
     """Store a small file that is given as base64."""
     data = decode_base64(body.content_base64, "contentBase64")
-    return _completed(await intake.whole(caller, body, in_one_piece(data), len(data), body.sha256))
+    return _completed(await intake.inline(caller, body, data, body.sha256))
 
 
 @routes.add("POST", "/v1/tickets", statuses=(201,))
