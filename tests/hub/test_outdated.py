@@ -5,12 +5,12 @@ import json
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import Engine, event
 from typer.testing import CliRunner
 
 from fixtures import locked_pdf
 from hub.cli import make_app
 from ingest import media
+from ingest.catalog.prepared import PreparingConnection
 from ingest.jobs.leases import Leases
 from ingest.tables import artifacts
 from tests.support.mcp import call, connected
@@ -166,20 +166,18 @@ async def test_a_new_reader_takes_what_was_stored_unread_or_as_another_type(hub,
     assert (await alpha.texts(unread), await outdated(alpha)) == (["Unread."], {"a.txt"})
 
 
-async def test_a_listing_takes_no_more_queries_for_more_manifests(hub, improve):
+async def test_a_listing_takes_no_more_queries_for_more_manifests(hub, improve, monkeypatch):
     jobs = [await hub.alpha.ingest(f"Number {number}.") for number in range(3)]
     await hub.restart(workers=0)
     improve()
     for job in jobs:
         await renew(hub.alpha, job)
-    statements = []
+    statements, execute = [], PreparingConnection.execute
 
-    def note(db, cursor, statement, *_):
-        statements.extend([statement] if "FROM jobs \nWHERE jobs.id" in statement else [])
+    def note(db, statement, *given, **options):
+        statements.append(statement)
+        return execute(db, statement, *given, **options)
 
-    event.listen(Engine, "before_cursor_execute", note)
-    try:
-        assert len((await hub.alpha.get("/v1/artifacts"))["artifacts"]) == 3
-    finally:
-        event.remove(Engine, "before_cursor_execute", note)
-    assert len(statements) == 1
+    monkeypatch.setattr(PreparingConnection, "execute", note)
+    assert len((await hub.alpha.get("/v1/artifacts"))["artifacts"]) == 3
+    assert sum("FROM jobs \nWHERE jobs.id" in str(statement) for statement in statements) == 1
