@@ -18,8 +18,16 @@ from workers.sandbox import Sandbox
 from workers.units import Result, damaged_blob_result
 
 _IDLE_SECONDS = 300
+# The results that may be on their way to the disk while their sandboxes read on. They share their commits.
+_KEPT_AT_ONCE = 8
 # Nothing announces that a language has been installed.
 LOOK_SECONDS = 3.0
+
+
+def _leaves_no_work(result: Result) -> bool:
+    if result.info is None or result.info.has_inner_files or len(result.pages) < result.info.page_count:
+        return False
+    return not any(page.needs_ocr or page.has_inner_files for page in result.pages)
 
 
 class LocalWorkers:
@@ -46,13 +54,14 @@ class LocalWorkers:
         self._all_at_ocr = asyncio.Event()
         # So that news wakes one idle sandbox, and not all of them.
         self._taking = asyncio.Lock()
+        self._room_to_keep = asyncio.Semaphore(_KEPT_AT_ONCE)
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             for sandbox in self._pool.sandboxes:
                 tasks.create_task(self._work(sandbox, tasks))
             if self._pool.sandboxes:
-                tasks.create_task(self._stand_in())
+                tasks.create_task(self._stand_in(tasks))
             while True:
                 await asyncio.sleep(LOOK_SECONDS)
                 await persist("look for Tesseract", lambda: offload(self._look_for_languages))
@@ -67,11 +76,11 @@ class LocalWorkers:
                 if sandbox.requests and not taking.done():
                     await sandbox.stop()
                     await persist("start a worker process", lambda: sandbox.start(self._pool.tools))
-                await self._carry_out(sandbox, await taking)
+                await self._carry_out(sandbox, await taking, tasks)
         finally:
             await sandbox.stop()
 
-    async def _stand_in(self) -> None:
+    async def _stand_in(self, tasks: asyncio.TaskGroup) -> None:
         """While the whole pool is at OCR, which takes seconds a page, the spare sandbox reads text layers."""
         try:
             while True:
@@ -81,7 +90,7 @@ class LocalWorkers:
                     continue
                 with self._outbox.listen(*WORK_TOPICS) as news:
                     if lease := await self._take(languages=()):
-                        await self._carry_out(self._spare, lease)
+                        await self._carry_out(self._spare, lease, tasks)
                     else:
                         await wait_at_most(news, _IDLE_SECONDS)
         finally:
@@ -103,10 +112,18 @@ class LocalWorkers:
                         return lease
                     await wait_at_most(news, LOOK_SECONDS)
 
-    async def _carry_out(self, sandbox: Sandbox, lease: Lease) -> None:
+    async def _carry_out(self, sandbox: Sandbox, lease: Lease, tasks: asyncio.TaskGroup) -> None:
         self._count_ocr(lease.step == Step.OCR)
         result = await persist("hand a unit to a worker", lambda: self._until_job_ends(sandbox, lease))
         self._count_ocr(-(lease.step == Step.OCR))
+        if result and _leaves_no_work(result):
+            await self._room_to_keep.acquire()
+            tasks.create_task(self._keep(lease, result)).add_done_callback(lambda _: self._room_to_keep.release())
+        else:
+            # The units that follow from it must be in the queue before the sandbox chooses its next.
+            await self._keep(lease, result)
+
+    async def _keep(self, lease: Lease, result: Result | None) -> None:
         if result:
             await persist("keep a unit's pages", lambda: self._results.accept(lease, result))
         self._held.remove(lease)

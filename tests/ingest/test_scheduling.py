@@ -183,12 +183,16 @@ async def test_a_poorer_reading_does_not_replace_a_better_one(hub, tmp_path):
     assert await hub.alpha.texts(old) == ["one", "spared"]
 
 
-@pytest.mark.parametrize(("owner", "step"), [(Leases, "take"), (Results, "_record")])
-async def test_a_commit_whose_reply_is_lost_strands_no_job(hub, monkeypatch, owner, step):
+@pytest.mark.parametrize(
+    ("owner", "step", "at_once"), [(Leases, "take", True), (Results, "_record", True), (Results, "_record", False)]
+)
+async def test_a_commit_whose_reply_is_lost_strands_no_job(hub, monkeypatch, owner, step, at_once):
     real, lost = getattr(owner, step), []
+    if not at_once:
+        monkeypatch.setattr("hub.derivation.finishing._SEARCH_CAN_WAIT_BYTES", 0)
 
     def losing_one_reply(*arguments):
-        if (result := real(*arguments)) and not lost:
+        if (result := real(*arguments)) != [] and not lost:
             lost.append(result)
             hub.clock.advance(seconds=21)
             raise ConnectionError
