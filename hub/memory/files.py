@@ -1,6 +1,7 @@
 """Where the files of notes lie."""
 
 import errno
+import itertools
 import os
 import stat
 from abc import ABC, abstractmethod
@@ -104,7 +105,8 @@ class DiskNotes(NoteFiles):
             raise InvalidNote(f"It cannot be opened as a plain file: {error.strerror}.") from None
 
     def is_behind_link(self, folder: str) -> bool:
-        return os.path.realpath(self.folder / folder) != os.path.normpath(self.folder.resolve() / folder)
+        steps = itertools.accumulate(folder.split("/"), lambda above, name: f"{above}/{name}")
+        return any((self.folder / step).is_symlink() for step in steps if step not in ("", "."))
 
     def remove(self, path: str) -> None:
         disk.remove_file(self.folder / path)

@@ -4,10 +4,10 @@ import asyncio
 import itertools
 import logging
 import os
-from collections.abc import Collection, Iterable
-from pathlib import Path
+import re
+from collections.abc import Callable, Collection, Iterable
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, select, true
+from sqlalchemy import ColumnElement, Executable, Table, bindparam, select, true
 from watchfiles import awatch
 
 from hub.memory.edits import TWIN, Edits
@@ -21,21 +21,26 @@ from ingest.threads import offload, persist
 log = logging.getLogger(__name__)
 
 _BATCH = 100
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 # Network file systems and some mounts send no events, so every stamp is compared now and then: less often in a large
 # folder, where it would slow requests down.
 _FULL_SCAN_SECONDS, _STAMPS_A_SECOND = 60, 200
 
+
+def _stamps(chosen: Callable[[Table], ColumnElement[bool]]) -> Executable:
+    stored = select(notes.c.path, notes.c.stamp).where(chosen(notes), notes.c.state == NoteState.STORED)
+    return stored.union_all(select(rejects.c.path, rejects.c.stamp).where(chosen(rejects)))
+
+
+_ALL_STAMPS = _stamps(lambda _: true())
+_STAMPS_AT = _stamps(lambda table: table.c.path.in_(bindparam("paths")))
+_STAMPS_BETWEEN = _stamps(lambda table: (table.c.path > bindparam("after")) & (table.c.path < bindparam("before")))
 _UNSETTLED = select(notes.c.path).where(notes.c.path.in_(bindparam("paths")), notes.c.state == NoteState.UNSETTLED)
-
-
-def _under(table: Table, folder: str) -> ColumnElement[bool]:
-    # "0" is the character after "/".
-    return (table.c.path > f"{folder}/") & (table.c.path < f"{folder}0") if folder else true()
 
 
 def _is_storable(path: str) -> bool:
     # PostgreSQL indexes no text much longer than this.
-    return not any("\ud800" <= character <= "\udfff" for character in path) and len(path.encode()) <= 2000
+    return not _SURROGATE.search(path) and len(path.encode()) <= 2000
 
 
 class Folder:
@@ -64,7 +69,9 @@ class Folder:
     def scan(self, under: str = "", *, unchanged_too: bool = False) -> int:
         """Take in every file that is new, changed or gone. Returns how many those were."""
         with self._catalog.read() as db:
-            known = self._known(db, _under(notes, under), _under(rejects, under))
+            # "0" is the character after "/".
+            bounds = {"after": f"{under}/", "before": f"{under}0"}
+            known: dict[str, str] = dict(db.execute(_STAMPS_BETWEEN if under else _ALL_STAMPS, bounds).all())
         self._size = self._size if under else len(known)
         return self._compare({*self._files.walk(under), *known}, {} if unchanged_too else known)
 
@@ -94,12 +101,12 @@ class Folder:
                 await offload(self._look_at, files, paths)
 
     def _look_at(self, files: DiskNotes, paths: Collection[str]) -> None:
-        shown = [path for path in paths if _is_storable(path) and not any(part[0] == "." for part in Path(path).parts)]
-        shown = [path for path in shown if not files.is_behind_link(str(Path(path).parent))]
-        named = [path for path in shown if is_note_name(Path(path).name)]
+        shown = [path for path in paths if _is_storable(path) and (path == "." or "/." not in f"/{path}")]
+        shown = [path for path in shown if not files.is_behind_link(path.rpartition("/")[0])]
+        named = [path for path in shown if is_note_name(path.rpartition("/")[2])]
         for batch in _batches(named):
             with self._catalog.read() as db:
-                known = self._known(db, notes.c.path.in_(batch), rejects.c.path.in_(batch))
+                known: dict[str, str] = dict(db.execute(_STAMPS_AT, {"paths": batch}).all())
                 unsettled = set(db.scalars(_UNSETTLED, {"paths": batch}))
             # The hub is writing or removing these itself.
             self._postponed |= set(filter(files.stamp, unsettled))
@@ -107,10 +114,6 @@ class Folder:
         # A folder that is moved in or out gives one event, and none for its files.
         for folder in set(shown) - set(named):
             self.scan("" if folder == "." else folder)
-
-    def _known(self, db: Connection, of_notes: ColumnElement[bool], of_rejects: ColumnElement[bool]) -> dict[str, str]:
-        stored = select(notes.c.path, notes.c.stamp).where(of_notes, notes.c.state == NoteState.STORED)
-        return dict(db.execute(stored.union_all(select(rejects.c.path, rejects.c.stamp).where(of_rejects))).all())
 
     def _compare(self, paths: Iterable[str], known: dict[str, str]) -> int:
         changed = sorted(path for path in paths if self._files.stamp(path) != known.get(path, ""))

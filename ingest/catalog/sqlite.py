@@ -115,7 +115,10 @@ class Sqlite:
     @contextmanager
     def _joining(self) -> Iterator[tuple[Connection, _Group]]:
         """A member that fails is undone alone, unless SQLite has undone the whole transaction, as on a full disk."""
-        db = self._writer = self._writer or PreparingConnection(self._engine)
+        if (db := self._writer) is None:
+            db = self._writer = PreparingConnection(self._engine)
+            # Or what a member may have to undo is written to a temporary file, for nearly every group.
+            db.command("PRAGMA temp_store=MEMORY")
         if self._group is None:
             db.command("BEGIN IMMEDIATE")
             self._group = _Group()

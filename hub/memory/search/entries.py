@@ -4,25 +4,33 @@ No label changes when an artifact is shared, moved, tagged, trashed or restored,
 A page of an inner artifact has the labels of all that hold it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row, bindparam, select
 
 from hub.memory.files import NoteFiles
 from hub.memory.gate import live_entries, open_entry
 from hub.memory.pages import derived
-from hub.memory.pages.derived import Origin
 from hub.memory.pages.reading import LAST_POSSIBLE_PAGE, PageReader, pages_between
-from hub.memory.tables import notes
+from hub.memory.tables import facets, notes
 from ingest.acls import acls_of
 from ingest.catalog import Catalog
 from ingest.jobs.tables import jobs
 from ingest.tables import artifacts
-from sheaf.models import Note
+from sheaf.models import Note, NoteType
 
 AUTHORED, DERIVED = "kind:authored", "kind:derived"
+
+# The tags and the project that a person has given a derived note. Its front matter takes far longer to parse.
+_ADDED_LABELS = (
+    select(facets.c.note_id, facets.c.facet)
+    .join_from(notes, facets)
+    .where(notes.c.artifact_id == bindparam("artifact"), notes.c.job_id == bindparam("job"))
+    .where(facets.c.facet.startswith("tag:") | facets.c.facet.startswith("project:"))
+)
 
 
 class Pointer(NamedTuple):
@@ -101,7 +109,7 @@ class EntryLoader:
             acls = acls_of(db, entries)
             columns = (
                 *jobs.c["id", "title", "artifact_id", "owner"],
-                *artifacts.c["sha256", "filename", "ancestors", "collection_id"],
+                *artifacts.c["filename", "ancestors", "collection_id"],
             )
             of_spans = jobs.c.id.in_({span.source for span in spans})
             sources = {row.id: row for row in db.execute(select(*columns).join_from(jobs, artifacts).where(of_spans))}
@@ -118,15 +126,16 @@ class EntryLoader:
     def _pages(self, span: Span, job: Row[*tuple[Any, ...]], reader: PageReader) -> Iterator[IndexEntry]:
         with self._catalog.read() as db:
             stored = pages_between(db, job.id, span.first or 1, span.last or LAST_POSSIBLE_PAGE)
-        origin, labels = Origin(job.artifact_id, job.owner, job.sha256), dict[str, list[str]]()
+            added = db.execute(_ADDED_LABELS, {"artifact": job.artifact_id, "job": job.id}).all()
+        shared = [f"author:{job.owner}", f"type:{NoteType.OBSERVATION}", f"tag:{derived.TAG}", reader_label(job.owner)]
+        shared += [collection_label(job.collection_id)] if job.collection_id else []
+        shared += [*map(artifact_label, [*job.ancestors.split(), job.artifact_id]), DERIVED]
+        labels = defaultdict[str, list[str]](shared.copy)
+        for note_id, label in added:
+            labels[note_id].append(label)
+        texts = reader.all_texts(stored)
         for page in stored:
-            if (found := reader.in_note(page)) is None:
-                continue
-            note, text = found
-            if note.id not in labels:
-                own = _labels(derived.bound_to(note, origin), [job.owner])
-                own += [collection_label(job.collection_id)] if job.collection_id else []
-                labels[note.id] = [*own, *map(artifact_label, [*job.ancestors.split(), job.artifact_id]), DERIVED]
-            # Only the first page answers to the document's name, or every page would.
-            title = f"{job.filename or ''}\n{job.title or ''}" if page.page == 1 else ""
-            yield IndexEntry(Pointer(job.id, page.page), title, text, labels[note.id])
+            if page.page in texts:
+                # Only the first page answers to the document's name, or every page would.
+                title = f"{job.filename or ''}\n{job.title or ''}" if page.page == 1 else ""
+                yield IndexEntry(Pointer(job.id, page.page), title, texts[page.page], labels[page.note_id])
