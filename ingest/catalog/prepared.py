@@ -50,14 +50,13 @@ class _Prepared:
             for name in compiled.positiontup or ()
         ]
         self._texts: dict[tuple[int, ...], str] = {}
-        columns = statement.selected_columns if isinstance(statement, Select) else statement.exported_columns
+        columns = statement.selected_columns if isinstance(statement, Select) else ()
         converters = [column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns]
         self._converters = [(at, convert) for at, convert in enumerate(converters) if convert]
         self._width = len(converters)
         self._columns: SimpleResultMetaData | None = None
         self.is_plain = (
-            (isinstance(statement, Select) or not columns)
-            and not (compiled.literal_execute_params or compiled.prefetch)
+            not (compiled.effective_returning or compiled.literal_execute_params or compiled.prefetch)
             and all(name in names or name in self._constants for name in binds)
             and not any(bind.callable or isinstance(bind.type, TupleType) for bind in binds.values())
         )
