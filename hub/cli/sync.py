@@ -40,7 +40,7 @@ def _show(summary: Summary, *, with_remarks: bool) -> None:
     line = ", ".join(f"{len(getattr(summary, word)):,} {word}" for word in words) + "."
     say(f"This was a dry run, and changed nothing. A sync would give {line}" if summary.dry_run else line)
     if summary.reading:
-        say(f"The hub is still reading {count(len(summary.reading), 'file')}. `sheaf jobs` shows how far it is.")
+        say(f"The hub may still be reading {count(len(summary.reading), 'file')}. `sheaf jobs` shows how far it is.")
 
 
 def _fell_short(summary: Summary) -> bool:

@@ -31,7 +31,7 @@ class Summary(Model):
     trashed: list[str] = Field(default_factory=list)
     skipped: list[Remark] = Field(default_factory=list)
     failed: list[Remark] = Field(default_factory=list)
-    # Stored, and the hub is still at work on their text.
+    # Stored, and the hub was still at work on their text when it was last asked.
     reading: list[str] = Field(default_factory=list)
     # Stored, and the hub has not read all of their text, or cannot.
     unread: list[Remark] = Field(default_factory=list)
