@@ -145,7 +145,8 @@ class Eraser:
             # Their jobs go with them, and with those their pages.
             db.execute(artifacts.delete().where(family))
             leave_no_trace(db)
-            revoke_all(db, artifact_id)
+            if not artifact.root_id:
+                revoke_all(db, artifact.family_id)
             db.execute(erased.insert(), [{"id": each} for each in digests])
             condemn_blob(db, *digests.values())
             audit.record(db, self._clock(), principal.subject, "artifact.erase", artifact_id)
