@@ -14,14 +14,13 @@ from ingest.blob_removal import await_removal
 from ingest.blobs import Blobs, condemn_blob, lock_blob, note_condition
 from ingest.catalog import Catalog, announce, fetch_all, for_update
 from ingest.clock import Clock
-from ingest.families import current_at
 from ingest.lookup import writable_collection
 from ingest.media import identify
 from ingest.records import ArtifactRecord
 from ingest.space import Space
 from ingest.uploads import rows
 from ingest.uploads.losses import Losses
-from ingest.uploads.places import lock_place
+from ingest.uploads.places import has_place_changed, lock_place
 from ingest.uploads.record import UploadRecord, chunks_missing
 from ingest.uploads.rows import IS_PENDING
 from ingest.uploads.staging import Piece, Staging
@@ -47,15 +46,14 @@ def _changed() -> SheafError:
 
 
 def _is_overtaken(db: Connection, upload: UploadRecord) -> bool:
-    """Its twin has been trashed, its path has got other bytes, or its sender may no longer write there."""
+    """Its twin or its path has been trashed, its path has got other bytes, or its sender may no longer write there."""
     fields = upload.artifact_fields
     try:
         if fields.collection_id:
             writable_collection(db, upload.sender, fields.collection_id)
     except SheafError:
         return True
-    current = current_at(db, fields.collection_id, fields.path)
-    is_stale = upload.twin_id is not None or (current is not None and current.created_at > upload.created_at)
+    is_stale = upload.twin_id is not None or has_place_changed(db, upload)
     return is_stale and find_twin(db, upload) is None
 
 
