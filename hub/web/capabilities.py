@@ -22,6 +22,8 @@ def describe(settings: Settings, capacity: Capacity, principal: Principal) -> Ca
         version=__version__,
         features={
             "chunkedUploads": True,
+            "collections": True,
+            "groups": True,
             "derivation": bool(capacity.slots),
             "ocr": bool(capacity.languages),
             "memory": True,
