@@ -5,6 +5,7 @@ import json
 import os
 
 from hub.web.app import ROUTES
+from tests.hub.collections.support import make_collection, set_group
 from tests.support.mcp import connected
 
 TEXT, NAME = "The walnut harvest in Zeppelinheim.", "orchard-ledger.txt"
@@ -62,6 +63,11 @@ async def ask_everything(agent, known, task_ids, only_reading):
     return answers
 
 
+def telling(answers, secrets):
+    told = {asked: [secret for secret in secrets if secret in answer] for asked, answer in answers.items()}
+    return {asked: found for asked, found in told.items() if found}
+
+
 async def a2a_task(agent, *parts, **metadata):
     params = {"message": {"messageId": os.urandom(4).hex(), "role": "user", "parts": parts}, "metadata": metadata}
     return (await agent.ok("POST", "/a2a", {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": params}))[
@@ -88,13 +94,39 @@ async def test_nothing_of_a_revoked_document_is_shown_anywhere(hub):
     known |= {"q": "walnut", "node": f"artifact:{artifact_id}", "hops": 2, "page": 1, "visibility": "private"}
     secrets = ["Zeppelinheim", NAME, artifact_id, job["jobId"], manifest["sha256"], *job["noteIds"]]
 
-    def telling(answers):
-        return {
-            asked: [secret for secret in secrets if secret in answer]
-            for asked, answer in answers.items()
-            if any(secret in answer for secret in secrets)
-        }
-
-    assert len(telling(await ask_everything(beta, known, tasks, only_reading=True))) > 40
+    assert len(telling(await ask_everything(beta, known, tasks, only_reading=True), secrets)) > 40
     await hub.alpha.share(job, "private")
-    assert telling(await ask_everything(beta, known, tasks, only_reading=False)) == {}
+    assert telling(await ask_everything(beta, known, tasks, only_reading=False), secrets) == {}
+
+
+async def test_one_who_leaves_a_group_and_keeps_one_artifact_learns_nothing_else_of_its_collection(hub):
+    beta = await hub.agent("agent.beta", *SCOPES)
+    await set_group(hub, "legal", "agent.beta")
+    room = await make_collection(hub.alpha, "Takeover", readers=["agent.confidant"], writers=["group:legal"])
+    place = {
+        "collectionId": room,
+        "path": f"papers/{NAME}",
+        "tags": ["red", "hushed"],
+        "metadata": {"bid": "sealed-bid"},
+    }
+    old = await hub.alpha.ingest(f"A draft. {TEXT}", **place)
+    job = await hub.alpha.ingest(TEXT, **place)
+    kept = await hub.alpha.ingest("A walnut.", collectionId=room, path="papers/kept.txt", readers=["agent.beta"])
+    binned = await hub.alpha.upload("Binned.", collectionId=room, path="papers/binned.txt")
+    await beta.ok("DELETE", f"/v1/artifacts/{binned['artifactId']}")
+    tasks = [await a2a_task(beta, {"url": f"artifact:{job['artifactId']}"})]
+    secrets = ["Takeover", "confidant", "group:legal", "Zeppelinheim", NAME, "hushed", "sealed-bid", "binned.txt"]
+    secrets += [it[name] for it in (old, job) for name in ("artifactId", "jobId", "noteId")]
+
+    async def told_about(it, only_reading):
+        known = dict.fromkeys(("artifact_id", "artifactId", "parentId"), it["artifactId"])
+        known |= dict.fromkeys(("collection_id", "collectionId", "collection"), room)
+        known |= {"job_id": it["jobId"], "note_id": it["noteId"], "id": it["noteId"], "name": "legal", "q": "walnut"}
+        known |= {"path": "papers", "tag": "red", "includeSuperseded": "true", "page": 1, "visibility": "private"}
+        known |= {"node": f"artifact:{it['artifactId']}", "hops": 2}
+        return telling(await ask_everything(beta, known, tasks, only_reading), secrets)
+
+    assert set().union(*(await told_about(job, only_reading=True)).values()) == set(secrets)
+    await set_group(hub, "legal")
+    assert await beta.found("walnut") == [kept["noteId"]]
+    assert await told_about(job, only_reading=False) == await told_about(kept, only_reading=False) == {}

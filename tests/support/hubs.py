@@ -85,21 +85,21 @@ class Agent:
     def client(self, **options):
         return Client(self.hub.url, self.token, **options)
 
-    def request(self, method, path, body=None, headers=None, **query):
+    def request(self, method, path, /, body=None, headers=None, **query):
         headers = {**({"Authorization": f"Bearer {self.token}"} if self.token else {}), **(headers or {})}
         content = {"json": body} if isinstance(body, dict) else {"data": body}
         return self.hub.session.request(method, self.hub.url + path, headers=headers, params=query, **content)
 
-    async def send(self, method, path, body=None, headers=None, **query):
+    async def send(self, method, path, /, body=None, headers=None, **query):
         async with self.request(method, path, body, headers, **query) as response:
             return Reply(response.status, response.headers, await response.read())
 
-    async def ok(self, method, path, body=None, headers=None, **query):
+    async def ok(self, method, path, /, body=None, headers=None, **query):
         reply = await self.send(method, path, body, headers, **query)
         assert reply.status < 300, reply.body
         return reply.json if reply.body else None
 
-    async def get(self, path, **query):
+    async def get(self, path, /, **query):
         return await self.ok("GET", path, **query)
 
     async def begin(self, data, chunk_size, **fields):

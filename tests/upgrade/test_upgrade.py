@@ -206,6 +206,25 @@ async def test_a_released_store_opens_whole(released, open_upgraded, monkeypatch
     assert await tus.stored(alpha, await tus.patch(alpha, appended, 10, UPLOAD[10:])) == UPLOAD
 
 
+@pytest.mark.stores("embedded", "postgres+s3")
+async def test_a_released_artifact_can_be_described_and_shared_with_a_group(released, open_upgraded):
+    hub, job = await open_upgraded(released), released["documents"]["both.txt"]
+    route, delta = f"/v1/artifacts/{job['artifactId']}", await hub.agent("agent.delta")
+    before = await hub.alpha.get(route)
+    assert (before["version"], before["metadata"], before["tags"]) == (1, {}, [])
+    assert (await hub.alpha.get(f"{route}/versions"))["artifacts"] == [before]
+    named = {before["visibility"].removeprefix("direct:"), *before["readers"]}
+    assert {grant["to"] for grant in (await hub.alpha.get(f"{route}/readers"))["grants"]} == named
+    await hub.alpha.ok("PATCH", route, {"filename": "renamed.txt", "tags": ["old"], "metadata": {"year": 2020}})
+    assert (await hub.alpha.send("PATCH", route, {"path": "a"})).field == "path"
+    await hub.operator.ok("PUT", "/v1/groups/legal", {"members": ["agent.delta"]})
+    after = await hub.alpha.ok("POST", f"{route}/readers", {"add": ["group:legal"]})
+    assert (after["visibility"], after["readers"]) == (before["visibility"], [*before["readers"], "group:legal"])
+    assert after["policyRevision"] == before["policyRevision"] + 1
+    assert (await delta.get("/v1/artifacts", tag="old", **{"meta.year.to": 2020}))["artifacts"] == [after]
+    assert await delta.found("renamed", tag="old") == [job["noteId"]]
+
+
 async def test_what_the_release_read_is_outdated_and_its_corrections_are_spared(open_upgraded):
     facts = json.loads((STORES / "embedded.json").read_text())
     await asyncio.to_thread(sheaf, "restore", STORES / "embedded.tar.xz")

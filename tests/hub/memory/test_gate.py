@@ -7,6 +7,7 @@ import pytest
 
 from hub.memory.search.indexer import Indexer
 from ingest.catalog.outbox import topic
+from tests.hub.collections.support import make_collection, set_group
 from tests.support.hubs import eventually
 
 
@@ -38,13 +39,25 @@ async def test_the_current_manifest_decides_in_both_directions(hub):
 
 @pytest.mark.stores("embedded", "postgres")
 async def test_no_read_that_starts_after_a_revocation_gets_through(hub):
-    job = await hub.alpha.ingest("The walnut harvest.")
+    async def by_visibility(granted):
+        await hub.alpha.share(job, "shared" if granted else "private")
+
+    async def by_group(granted):
+        await set_group(hub, "legal", *["agent.beta"] * granted)
+
+    async def by_collection(granted):
+        await hub.alpha.ok("POST", f"/v1/collections/{room}/readers", {"add" if granted else "remove": ["agent.beta"]})
+
+    await by_group(granted=False)
+    room = await make_collection(hub.alpha, readers=["group:legal"])
+    job = await hub.alpha.ingest("The walnut harvest.", collectionId=room, path="harvest.txt")
     artifact = f"/v1/artifacts/{job['artifactId']}"
     paths = [
         f"{artifact}/text",
         f"{artifact}/content",
         f"/v2/memory/notes/{job['noteId']}",
         "/v2/memory/search?q=walnut",
+        f"/v1/artifacts?collectionId={room}",
     ]
     # An answer counts for a phase if it was both asked for and given within it.
     phases, answers = ["revoked"], Counter()
@@ -67,12 +80,12 @@ async def test_no_read_that_starts_after_a_revocation_gets_through(hub):
     async with asyncio.TaskGroup() as readers:
         for path in paths * 2:
             readers.create_task(read(path))
-        for _ in range(8):
+        for change in (by_visibility, by_group, by_collection) * 3:
             phases.append("changing")
-            await hub.alpha.share(job, "shared")
+            await change(granted=True)
             await stay("shared", shown=True)
             phases.append("changing")
-            await hub.alpha.share(job, "private")
+            await change(granted=False)
             await stay("revoked", shown=False)
         phases.append("over")
     assert {(phase, shown) for phase, _, shown in +answers if phase != "changing"} == {
