@@ -53,14 +53,18 @@ class Media:
 
 
 @cache
-def _libmagic() -> magic.Magic:
-    return magic.Magic(mime=True, mime_encoding=True)
+def _libmagic(with_rules: bool) -> magic.Magic:
+    """Without its rules it still tells the character set, a hundred times as fast."""
+    library = magic.Magic(mime=True, mime_encoding=True)
+    if not with_rules:
+        magic.magic_setflags(library.cookie, library.flags | magic.MAGIC_NO_CHECK_SOFT)
+    return library
 
 
-def _sniff(head: bytes) -> tuple[str, str]:
+def _sniff(head: bytes, with_rules: bool = True) -> tuple[str, str]:
     """The type and the character set. Any bytes can be stored, also those that libmagic gives up on."""
     try:
-        found, _, charset = _libmagic().from_buffer(head).partition("; charset=")
+        found, _, charset = _libmagic(with_rules).from_buffer(head).partition("; charset=")
     except magic.MagicException:
         return "application/octet-stream", "binary"
     return found, charset
@@ -69,8 +73,11 @@ def _sniff(head: bytes) -> tuple[str, str]:
 def identify(path: Path, declared: str | None, filename: str | None) -> Media:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    (found, charset), hinted = _sniff(head), _hint(declared, filename)
-    if _PDF_START.match(head) and not found.startswith(_ARCHIVES):
+    hinted, is_like_pdf = _hint(declared, filename), _PDF_START.match(head)
+    if hinted in _ANY_TEXT and not is_like_pdf and _sniff(head, with_rules=False)[1] != "binary":
+        return Media(_kind_of_text(head, PLAIN_TEXT, hinted), PLAIN_TEXT)
+    found, charset = _sniff(head)
+    if is_like_pdf and not found.startswith(_ARCHIVES):
         return Media(PDF)
     if charset != "binary":
         return Media(_kind_of_text(head, found, hinted), PLAIN_TEXT)
