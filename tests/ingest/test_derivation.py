@@ -25,6 +25,20 @@ async def test_each_page_is_read_in_the_way_that_it_needs(start_hub, engine):
     assert (await hub.alpha.get(hit["source"]["url"]))["pages"] == [pages[1]]
 
 
+async def test_a_short_document_is_finished_with_its_only_result(hub, monkeypatch):
+    monkeypatch.delattr("ingest.jobs.leases.Leases.take_to_finish")
+    job = await hub.alpha.ingest("The quince is ripe.")
+    assert (job["status"], job["pagesDone"], len(job["noteIds"])) == ("completed", 1, 1)
+    again = await hub.alpha.derive(job, retry=True)
+    assert again["noteIds"] != job["noteIds"] and await hub.alpha.texts(job) == ["The quince is ripe."]
+    assert len(await hub.alpha.found("quince")) == 1
+
+    async def one_note_is_left():
+        return len(hub.note_files()) == 1
+
+    await eventually(one_note_is_left)
+
+
 async def test_a_long_document_is_whole_and_in_order_with_two_workers(start_hub):
     hub = await start_hub(workers=2)
     pages = [f"This is folio number {number} of the register." for number in range(1, 301)]

@@ -1,5 +1,6 @@
 """The order of the durable steps, which a kill cannot show, and a failing disk at each one of them."""
 
+import base64
 import errno
 import itertools
 import os
@@ -79,6 +80,10 @@ async def test_each_step_is_on_disk_before_the_next_relies_on_it(idle_hub, steps
         *("commit", "sync blobs", "link staging/*.link", "rename blobs/xx/*", "sync blobs/xx"),
         *("commit", "unlink staging/*"),
     ]
+    assert await steps.of(inline(alpha.send, os.urandom(3000))) == [
+        *("write staging/*", "sync staging/*", "commit"),
+        *("sync blobs", "link staging/*.link", "rename blobs/xx/*", "sync blobs/xx", "commit", "unlink staging/*"),
+    ]
     written = [
         "write notes/xx/.*.md.sheaf-tmp",
         "sync notes/xx/.*.md.sheaf-tmp",
@@ -109,6 +114,10 @@ async def raw(send, data):
     return (await send("PUT", "/v1/artifacts/raw", data)).json["artifactId"]
 
 
+async def inline(send, data):
+    return (await send("POST", "/v1/artifacts", {"contentBase64": base64.b64encode(data).decode()})).json["artifactId"]
+
+
 async def by_tus(send, data):
     upload = (await send("POST", "/v1/tus", None, TUS | {"Upload-Length": "3000"})).headers["Location"]
     while "X-Artifact-Id" not in (standing := (await send("HEAD", upload, None, TUS)).headers):
@@ -118,7 +127,7 @@ async def by_tus(send, data):
 
 
 @pytest.mark.parametrize(("number", "status"), [(errno.ENOSPC, 507), (errno.EIO, 500)])
-@pytest.mark.parametrize("upload", [in_chunks, raw, by_tus])
+@pytest.mark.parametrize("upload", [in_chunks, raw, inline, by_tus])
 async def test_a_failure_at_any_write_is_no_success_and_a_retry_works(idle_hub, steps, upload, number, status):
     async def send(*request, again=True):
         reply = await idle_hub.alpha.send(*request)

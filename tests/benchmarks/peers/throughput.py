@@ -39,11 +39,13 @@ def _local_loop(folder):
 
 
 def small_files(bench):
-    """500 text files of one page, from eight senders, until all are searchable"""
+    """500 text files of one page, from eight senders into a collection, until all are searchable"""
 
     def send(texts):
         sender = Caller(hub.url, owner.token)
-        return [sender.upload(text, hashlib.sha256(text).hexdigest(), filename="page.txt") for text in texts]
+        for text in texts:
+            path = f"{text[:16].decode()}.txt"
+            sender.upload(text, hashlib.sha256(text).hexdigest(), collectionId=collection_id, path=path)
 
     def through_sheaf(count=_FILES):
         texts, began = _texts(count), time.perf_counter()
@@ -57,6 +59,7 @@ def small_files(bench):
 
     with running(bench.scratch) as hub:
         owner = hub.caller(OWNER)
+        collection_id = owner.call("POST", "/v1/collections", {"name": "small"})["collectionId"]
         through_sheaf(40)
         before = hub.cpu_seconds()[0]
         loop = "a loop that syncs each to a file and to FTS5"
