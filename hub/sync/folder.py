@@ -1,5 +1,6 @@
 """What a folder holds: the files to send, and what is left out."""
 
+import errno
 import os
 import re
 import stat
@@ -9,10 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hub.sync.summary import Remark, reason_of
+from sheaf._state import TOKEN_FILE
 from sheaf.models.filing import MAX_TEXT_BYTES
 
 # Of Microsoft Office, Vim and Emacs. Those of LibreOffice are hidden.
 _EDITORS_FILE = re.compile(r"~\$.*|~.*\.tmp|.*\.sw[po]|.*~|#.*#", re.DOTALL)
+_STATE_FOLDER = "It belongs to a hub's state folder, which holds what others may not read."
 
 
 class Stamp(NamedTuple):
@@ -32,6 +35,14 @@ class File(NamedTuple):
     # With no link in it.
     location: str
     stamp: Stamp
+
+
+def _is_state_folder(folder: Path) -> bool:
+    return os.path.lexists(folder / TOKEN_FILE)
+
+
+def in_state_folder(resolved: Path) -> bool:
+    return any(map(_is_state_folder, (resolved, *resolved.parents)))
 
 
 def why_skipped(path: str) -> str | None:
@@ -70,19 +81,27 @@ class Listing:
             self._leave_out(self.skipped, path, reason)
         elif reason := _why_no_path(path):
             self._leave_out(self.failed, path, reason)
-        elif entry.is_dir(follow_symlinks=False):
+        elif not entry.is_dir(follow_symlinks=False):
+            self._take_other(entry, path)
+        elif _is_state_folder(Path(entry.path)):
+            self._leave_out(self.skipped, path, _STATE_FOLDER)
+        else:
             return True
-        elif entry.is_symlink():
+        return False
+
+    def _take_other(self, entry: os.DirEntry[str], path: str) -> None:
+        if entry.is_symlink():
             self._take_link(Path(os.path.realpath(entry.path)), path)
         else:
             self._take_file(entry.path, entry.stat(follow_symlinks=False), path)
-        return False
 
     def _take_link(self, target: Path, path: str) -> None:
         if not target.is_relative_to(self.root):
             self._leave_out(self.skipped, path, "It is a link that leads out of the folder.")
         elif why_skipped("/".join(target.relative_to(self.root).parts)) or not os.path.isfile(target):  # noqa: PTH113
             self._leave_out(self.skipped, path, "It is a link to a folder, to a skipped file or to nothing.")
+        elif in_state_folder(target):
+            self._leave_out(self.skipped, path, _STATE_FOLDER)
         else:
             self._take_file(str(target), target.lstat(), path)
 
@@ -106,6 +125,8 @@ def _why_no_path(path: str) -> str | None:
 def list_folder(folder: Path) -> Listing:
     """`OSError` if the folder itself cannot be listed."""
     listing = Listing(Path(os.path.realpath(folder)))
+    if in_state_folder(listing.root):
+        raise PermissionError(errno.EACCES, _STATE_FOLDER.removesuffix("."), str(folder))
     waiting = [(str(listing.root), "")]
 
     def missed(path: str, error: OSError) -> None:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from hub.protocols import names
-from hub.protocols.mcp.local_files import require_no_state_folder
 from hub.protocols.mcp.toolkit import Caller, Result
 from hub.sync import Remark, Summary, sync_folder
 from hub.sync.parallel import for_each
@@ -36,7 +35,6 @@ async def send_folder(hub: Caller, folder: Path, fields: models.ArtifactFields, 
         message = "Leave out visibility and readers for a folder, and share its collection with artifact_share."
         raise SheafError(ErrorCode.INVALID_REQUEST, message)
     deadline = time.monotonic() + CALL_SECONDS
-    await asyncio.to_thread(require_no_state_folder, folder)
     collection_id = fields.collection_id or await _new_collection(hub, folder.name)
     try:
         async with asyncio.timeout(deadline - time.monotonic()):

@@ -1,10 +1,9 @@
 """What `sheaf mcp` may read of the agent's disk."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from hub.sync.folder import list_folder
+from hub.sync.folder import in_state_folder
 from sheaf import ErrorCode, SheafError
-from sheaf._state import TOKEN_FILE
 
 
 def allowed_path(path: str, folders: list[Path]) -> Path:
@@ -17,16 +16,8 @@ def allowed_path(path: str, folders: list[Path]) -> Path:
         allowed = ", ".join(map(str, folders)) or "none"
         message = f"path lies outside the allowed folders ({allowed}), which `sheaf mcp --allow` sets."
         raise SheafError(ErrorCode.SCOPE_DENIED, message)
-    if any((folder / TOKEN_FILE).exists() for folder in (resolved, *resolved.parents)):
+    if in_state_folder(resolved):
         raise SheafError(
             ErrorCode.SCOPE_DENIED, "path lies in a hub's state folder, which holds what others may not read."
         )
     return resolved
-
-
-def require_no_state_folder(folder: Path) -> None:
-    """Among the files that a sync would send."""
-    for path in list_folder(folder).files:
-        if (found := PurePosixPath(path)).name == TOKEN_FILE:
-            message = f"path holds a hub's state folder ({found.parent}), which holds what others may not read."
-            raise SheafError(ErrorCode.SCOPE_DENIED, message)

@@ -11,7 +11,7 @@ import pytest
 
 from fixtures import locked_pdf
 from hub.sync import digests, sending, sync_folder
-from hub.sync.folder import Stamp
+from hub.sync.folder import Stamp, list_folder
 from hub.sync.watching import keep_in_step
 from sheaf import Client, ErrorCode, SheafError
 from sheaf.models import Filters
@@ -286,3 +286,12 @@ async def test_a_watch_outlasts_the_clients_patience_and_its_folder(idle_hub, cl
     watch.cancel()
     await asyncio.wait([watch])
     assert [path for path, *_ in await held(client)] == ["a.txt", "b.txt", "c.txt"]
+
+
+def test_a_state_folder_is_never_sent(folder):
+    write(folder, {"a.txt": "A.", "hub/operator.token": "secret", "hub/notes/b.md": "B."})
+    (folder / "link").symlink_to(folder / "hub/notes/b.md")
+    listing = list_folder(folder)
+    assert (list(listing.files), sorted(remark.path for remark in listing.skipped)) == (["a.txt"], ["hub", "link"])
+    with pytest.raises(PermissionError, match="state folder"):
+        list_folder(folder / "hub/notes")

@@ -153,7 +153,6 @@ async def test_a_folder_becomes_a_collection(hub, tmp_path, room):
             ({"path": "room", "visibility": "shared"}, "artifact_share"),
             ({"path": "room", "filename": "other"}, "keep their names"),
             ({"path": ".."}, "outside the allowed folders"),
-            ({"path": "."}, "state folder"),
             ({"path": "state"}, "state folder"),
         ):
             assert remedy in await refusal(client, "artifact_upload", **arguments)
