@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import ColumnElement, Connection, select
 
 from ingest import attributes
 from ingest.access import IS_LIVE, Principal, Target, may_change_artifact, may_manage, may_restore_artifact
@@ -23,6 +23,13 @@ from sheaf.models.artifacts import ArtifactChange, ReadersChange
 
 def _update(db: Connection, which: ColumnElement[bool], **values: object) -> None:
     db.execute(artifacts.update().where(which).values(**values))
+
+
+def _index_names(db: Connection, which: ColumnElement[bool]) -> None:
+    """The first page of each answers to its filename and its path."""
+    rows = db.execute(select(artifacts.c.job_id, artifacts.c.served_job_id).where(which))
+    for job_id in {job_id for row in rows for job_id in row if job_id}:
+        announce(db, PAGES_CHANGED, job_id, range(1, 2))
 
 
 class Changes:
@@ -77,6 +84,7 @@ class Changes:
         if path != artifact.path:
             require_vacant(db, artifact.collection_id, path)
             _update(db, family_of(artifact) & IS_OUTERMOST, path=path)
+            _index_names(db, family_of(artifact) & IS_OUTERMOST)
 
     def _describe(self, db: Connection, artifact: ArtifactRecord, values: dict[str, Any]) -> None:
         _update(db, artifacts.c.id == artifact.id, **values)
@@ -84,9 +92,7 @@ class Changes:
         attributes.add(db, artifact.id, values.get("metadata", artifact.metadata), values.get("tags", artifact.tags))
         if values.get("filename", artifact.filename) != artifact.filename:
             _update(db, artifacts.c.id == artifact.id, renamed=True)
-            # The first page answers to the document's name.
-            for job_id in filter(None, {artifact.job_id, artifact.served_job_id}):
-                announce(db, PAGES_CHANGED, job_id, range(1, 2))
+            _index_names(db, artifacts.c.id == artifact.id)
 
     def trash(self, principal: Principal, artifact_id: str) -> None:
         principal.require(Scope.ARTIFACT_WRITE, Scope.ARTIFACT_ADMIN)

@@ -50,6 +50,7 @@ artifacts = Table(
     Index(None, "collection_id", "parent_id", "created_at", "id", "path", **only_where("collection_id")),
     Index(None, "path", "collection_id", "id", **only_where("path")),
     Index(None, "media_type"),
+    Index(None, "served_job_id"),
     Index(None, "sha256", "owner"),
     Index(None, "owner", "size"),
     Index(None, "created_at", "id"),

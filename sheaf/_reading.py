@@ -1,12 +1,13 @@
 """The client's calls that read and search what documents say."""
 
 from collections.abc import AsyncIterator
+from typing import Literal
 
 from sheaf import models
 from sheaf._connection import Connection, path_of
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models.derivation import ImageQuery, TextFormat, TextQuery
-from sheaf.models.notes import SearchMode, SearchQuery
+from sheaf.models.notes import SNIPPET_CHARS, SearchMode, SearchQuery
 from sheaf.models.quotations import LocateQuery
 from sheaf.models.structure import MOST_ROWS, PassageQuery, TableQuery
 
@@ -111,10 +112,14 @@ class ReadingCalls:
         type: str | None = None,
         tag: str | None = None,
         filters: models.Filters | None = None,
+        exclude: str = "",
+        group_by: Literal["artifact"] | None = None,
+        snippet_chars: int = SNIPPET_CHARS,
         include_running: bool = False,
     ) -> models.SearchResults:
         named = {"artifact_id": artifact_id, "project": project, "author": author, "type": type, "tag": tag}
         given = dict(filters or ()) | {name: value for name, value in named.items() if value is not None}
+        given |= {"exclude": exclude, "group_by": group_by, "snippet_chars": snippet_chars}
         query = SearchQuery.model_validate(
             {"q": q, "limit": limit, "cursor": cursor, "mode": mode, "include_running": include_running, **given}
         )

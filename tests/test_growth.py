@@ -17,8 +17,9 @@ from hypothesis import strategies as st
 from hub.memory.format import NO_ID, NO_TIME, InvalidNote, parse, render
 from hub.memory.pages import derived
 from hub.memory.search import terms
+from hub.memory.search.matches import spellings
 from hub.memory.search.question import understand
-from hub.memory.search.snippets import snippet, spellings
+from hub.memory.search.snippets import snippet
 from hub.memory.semantic.index import passages
 from tests.workers.layout.support import page_of
 from workers.document import Bounds, Unreadable
@@ -68,7 +69,7 @@ def assert_linear(step, make, size):
 
 def index(text):
     analyzer = terms.analyzer()
-    return [analyzer.analyze(value) for value in terms.indexable(text)], list(passages(text))
+    return [analyzer.analyze(value) for value in map(terms.for_analyzer, terms.readings(text))], list(passages(text))
 
 
 def read_note(text):
@@ -78,7 +79,7 @@ def read_note(text):
 
 def show(text_and_query):
     text, query = text_and_query
-    wanted = understand(query).terms
+    wanted = understand(query)
     return snippet(text, wanted), spellings(text, wanted)
 
 

@@ -12,6 +12,7 @@ from sheaf.models.filing import Filters
 
 NOTE_SCHEMA = "a2a-superhub.memory.note.v1"
 MAX_BODY_BYTES = 262_144
+SNIPPET_CHARS = 500
 NODE = r"^(agent|note|project|task|event|artifact):[^\x00]+$"
 
 NoteId = Annotated[str, StringConstraints(pattern="^mem_[0-9a-f]{32}$")]
@@ -95,6 +96,9 @@ class SearchQuery(Paging, Filters):
     project: Name | None = None
     author: Name | None = None
     type: NoteType | None = None
+    exclude: str = Field(default="", max_length=2000, description="Words and quoted phrases that a hit must not have.")
+    group_by: Literal["artifact"] | None = Field(default=None, description="One hit for each document: its best.")
+    snippet_chars: int = Field(default=SNIPPET_CHARS, ge=0, le=2000, description="The longest that a snippet may be.")
     include_running: bool = Field(default=False, description="Also the pages that first derivations have read so far.")
 
 
@@ -110,6 +114,8 @@ class HitSource(Model):
     section: list[str] = Field(default_factory=list, description="The headings above, outermost first.")
     box: Box | None = Field(default=None, description="Of the block that was found.")
     url: str
+    # With `groupBy`: all the pages of the document that match, in order.
+    pages: list[int] | None = omitted_if_none()
     # Present if the file was found inside another.
     parent_id: str | None = omitted_if_none()
     # Present if the file is in a collection. The path of a file inside another is its path in that one.
@@ -143,3 +149,5 @@ class SearchResults(Listed):
     items: list[Hit]
     mode: Literal["keyword", "hybrid"]
     degraded: list[str] = Field(description="Why the answer may be poorer than was asked for. Empty if it is not.")
+    # With fewer hits than `limit`: how many readable artifacts within the filters have no text to search.
+    unsearched: int | None = omitted_if_none()

@@ -142,6 +142,7 @@ def main(kind):
     import_module("workers.readers.warm_up").warm_up()
     if kind == "command":
         import_module("hub.cli").make_app()
+        import_module("hub.memory.search.languages").identifier()
     gc.freeze()
     gc.enable()
 

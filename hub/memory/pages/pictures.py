@@ -7,8 +7,8 @@ from hub.memory.files import NoteFiles
 from hub.memory.gate import admit_jobs
 from hub.memory.pages.reading import PageReader, chosen_languages, layout_of, pages_between
 from hub.memory.pages.renderer import Renderer, WantedPicture, no_such_page
+from hub.memory.search.matches import marks_for, spellings
 from hub.memory.search.question import understand
-from hub.memory.search.snippets import places_of, spellings
 from ingest.access import Principal
 from ingest.artifacts import Artifacts
 from ingest.catalog import Catalog
@@ -56,14 +56,14 @@ class Pictures:
             message = f"The pages of this kind of file have no pictures. Read the text at {text_url}."
             raise SheafError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, message, {"textUrl": text_url})
         wanted = WantedPicture(artifact.sha256, reader.name, page, query.width)
-        terms, text, layout = understand(query.highlight).terms, "", None
+        question, text, layout = understand(query.highlight), "", None
         if stored and (found := PageReader(self._catalog, self._files).text(stored[0])):
             with self._catalog.read() as db:
                 text, layout = found.text, layout_of(db, stored[0], found.text)
         if layout:
-            marks = [box for start, end in places_of(text, terms) for box in layout.boxes(start, end)]
+            marks = [box for start, end in marks_for(text, question) for box in layout.boxes(start, end)]
             return replace(wanted, turn=layout.turn, marks=marks)
-        words = spellings(f"{query.highlight}\n\n{text}", terms)
+        words = spellings(f"{query.highlight}\n\n{text}", question)
         languages = job.needed_languages if job else self._languages
         if job and job.chooses_language:
             with self._catalog.read() as db:

@@ -19,7 +19,7 @@ from hub.memory.tables import NoteState, notes
 from ingest.catalog import Catalog, fetch_all
 from sheaf.models import Note
 from workers.document import Fault
-from workers.page import Layout, Method
+from workers.page import BlockType, Layout, Method
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +58,9 @@ class StoredLayout(NamedTuple):
         """None if it was made for other text."""
         return Layout.unpack(self.packed) if self.checksum == text_checksum(text) else None
 
+    def spans_in(self, text: str, types: Sequence[BlockType]) -> list[tuple[BlockType, int, int]]:
+        return Layout.spans_in(self.packed, types) if self.checksum == text_checksum(text) else []
+
 
 _STORED_PAGES = select(
     *(pages.c[field.name] if field.name in pages.c else notes.c[field.name] for field in fields(StoredPage))
@@ -66,6 +69,9 @@ _RANGE = (
     _STORED_PAGES.where(pages.c.job_id == bindparam("job"), pages.c.page.between(bindparam("first"), bindparam("last")))
     .order_by(pages.c.page)
     .limit(bindparam("most", type_=Integer))
+)
+_LAYOUTS = select(*layouts.c["page", "checksum", "packed"]).where(
+    layouts.c.job_id == bindparam("job"), layouts.c.page.between(bindparam("first"), bindparam("last"))
 )
 LAST_POSSIBLE_PAGE = 2**31 - 1
 _LAYOUTS_AT_ONCE = 32
@@ -99,6 +105,11 @@ def pages_at(db: Connection, keys: Collection[tuple[str, int]]) -> dict[tuple[st
 def layouts_at(db: Connection, keys: Collection[tuple[str, int]]) -> dict[tuple[str, int], StoredLayout]:
     found = db.execute(_chosen(layouts, len(keys)), _values(keys)) if keys else ()
     return {(row.job_id, row.page): StoredLayout(row.checksum, row.packed) for row in found}
+
+
+def layouts_between(db: Connection, job_id: str, first: int, last: int) -> dict[int, StoredLayout]:
+    found = db.execute(_LAYOUTS, {"job": job_id, "first": first, "last": last})
+    return {page: StoredLayout(checksum, packed) for page, checksum, packed in found}
 
 
 def has_note(job_id: ColumnElement[str], page: ColumnElement[int]) -> ColumnElement[bool]:

@@ -14,15 +14,17 @@ from sqlalchemy import Row, bindparam, select
 from hub.memory.files import NoteFiles
 from hub.memory.gate import live_entries, open_entry
 from hub.memory.pages import derived
-from hub.memory.pages.reading import LAST_POSSIBLE_PAGE, PageReader, pages_between
+from hub.memory.pages.reading import LAST_POSSIBLE_PAGE, PageReader, layouts_between, pages_between
 from hub.memory.tables import facets, notes
 from ingest.acls import acls_of
 from ingest.catalog import Catalog
 from ingest.jobs.tables import jobs
 from ingest.tables import artifacts
 from sheaf.models import Note, NoteType
+from workers.page import BlockType
 
 AUTHORED, DERIVED = "kind:authored", "kind:derived"
+_BLOCKS = (BlockType.HEADING, BlockType.MARGIN)
 
 # The tags and the project that a person has given a derived note. Its front matter takes far longer to parse.
 _ADDED_LABELS = (
@@ -65,6 +67,21 @@ class IndexEntry:
     title: str
     text: str
     labels: list[str]
+    # The type, start and end of its headings, and of its running headers and footers.
+    blocks: Sequence[tuple[BlockType, int, int]] = ()
+
+    @property
+    def headings(self) -> list[str]:
+        return [self.text[start:end] for kind, start, end in self.blocks if kind == BlockType.HEADING]
+
+    @property
+    def body(self) -> str:
+        """The text with line ends in place of its margins, so that offsets stay."""
+        pieces, position = [], 0
+        for _, start, end in sorted((it for it in self.blocks if it[0] == BlockType.MARGIN), key=lambda it: it[1]):
+            pieces += [self.text[position:start], "\n" * (end - start)]
+            position = end
+        return "".join([*pieces, self.text[position:]])
 
 
 @dataclass(frozen=True)
@@ -95,6 +112,11 @@ def _labels(note: Note, readers: Iterable[str]) -> list[str]:
     return [*labels, *([f"project:{note.project}"] if note.project else []), *map(reader_label, readers)]
 
 
+def _names(job: Row[*tuple[Any, ...]]) -> str:
+    is_in_path = job.path and job.path.rpartition("/")[2] == job.filename
+    return "\n".join(filter(None, (job.path, None if is_in_path else job.filename, job.title)))
+
+
 class EntryLoader:
     """It sees everything, and checks no access."""
 
@@ -109,7 +131,7 @@ class EntryLoader:
             acls = acls_of(db, entries)
             columns = (
                 *jobs.c["id", "title", "artifact_id", "owner"],
-                *artifacts.c["filename", "ancestors", "collection_id"],
+                *artifacts.c["filename", "path", "ancestors", "collection_id"],
             )
             of_spans = jobs.c.id.in_({span.source for span in spans})
             sources = {row.id: row for row in db.execute(select(*columns).join_from(jobs, artifacts).where(of_spans))}
@@ -126,6 +148,7 @@ class EntryLoader:
     def _pages(self, span: Span, job: Row[*tuple[Any, ...]], reader: PageReader) -> Iterator[IndexEntry]:
         with self._catalog.read() as db:
             stored = pages_between(db, job.id, span.first or 1, span.last or LAST_POSSIBLE_PAGE)
+            layouts = layouts_between(db, job.id, stored[0].page, stored[-1].page) if stored else {}
             added = db.execute(_ADDED_LABELS, {"artifact": job.artifact_id, "job": job.id}).all()
         shared = [f"author:{job.owner}", f"type:{NoteType.OBSERVATION}", f"tag:{derived.TAG}", reader_label(job.owner)]
         shared += [collection_label(job.collection_id)] if job.collection_id else []
@@ -135,7 +158,8 @@ class EntryLoader:
             labels[note_id].append(label)
         texts = reader.all_texts(stored)
         for page in stored:
-            if page.page in texts:
+            if (text := texts.get(page.page)) is not None:
                 # Only the first page answers to the document's name, or every page would.
-                title = f"{job.filename or ''}\n{job.title or ''}" if page.page == 1 else ""
-                yield IndexEntry(Pointer(job.id, page.page), title, texts[page.page], labels[page.note_id])
+                title = _names(job) if page.page == 1 else ""
+                blocks = layouts[page.page].spans_in(text, _BLOCKS) if page.page in layouts else []
+                yield IndexEntry(Pointer(job.id, page.page), title, text, labels[page.note_id], blocks)

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Set
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -10,7 +9,9 @@ from sqlalchemy import Connection
 
 from hub.memory.pages.reading import StoredLayout, StoredPage
 from hub.memory.pages.summaries import Style, one_line, parts_on
-from hub.memory.search.snippets import Snippet, matches_in, places_of, snippet
+from hub.memory.search.matches import matches_in, places_of
+from hub.memory.search.question import Question
+from hub.memory.search.snippets import Snippet, snippet
 from hub.memory.structure.joining import inherited_header, repeats
 from hub.memory.structure.outline import section_before
 from workers.page import Area, Block, BlockType
@@ -29,23 +30,23 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(
-    db: Connection, page: StoredPage, text: str, stored: StoredLayout | None, terms: Set[str], offset: int
+    db: Connection, page: StoredPage, text: str, stored: StoredLayout | None, question: Question, offset: int
 ) -> Excerpt:
     """`offset` is the place to show if the page has none of the terms."""
     layout = stored.of(text) if stored else None
-    shown, blocks = snippet(text, terms, offset), layout.blocks if layout else []
+    shown, blocks = snippet(text, question, offset), layout.blocks if layout else []
     low, high = shown.found
     touched = [block for block in blocks if block.end > low and block.start <= max(high - 1, low)]
     touched = touched or [block for block in blocks if block.start > low][:1]
     # The words may also stand in a heading or a running header just above what they are about.
     block = max(touched, key=_interest, default=None)
     if block and block.type == BlockType.TABLE:
-        shown = _rows(db, page, text, blocks, block, terms, low) or shown
+        shown = _rows(db, page, text, blocks, block, question, low) or shown
     elif block and (tables := [other for other in blocks if other.type == BlockType.TABLE]):
         # Prose does not run on into a table, whose cells would lose their places.
         start = max((table.end for table in tables if table.end <= block.start), default=0)
         end = min((table.start for table in tables if table.start >= block.end), default=len(text))
-        shown = snippet(text[start:end], terms, max(offset - start, 0))
+        shown = snippet(text[start:end], question, max(offset - start, 0))
     levels, section = section_before(db, page.job_id, page.page)
     for above in blocks:
         if above.type == BlockType.HEADING and above.start <= (block.start if block else low):
@@ -58,7 +59,7 @@ def _interest(block: Block) -> tuple[bool, bool, bool]:
 
 
 def _rows(
-    db: Connection, page: StoredPage, text: str, blocks: list[Block], table: Block, terms: Set[str], at: int
+    db: Connection, page: StoredPage, text: str, blocks: list[Block], table: Block, question: Question, at: int
 ) -> Snippet | None:
     """The header, and the rows that hold the most terms, whole and in their order."""
     rows = table.rows(text)
@@ -66,8 +67,8 @@ def _rows(
     header = rows[: table.header_rows] or inherited_header(db, page.job_id, part)
     skipped = len(header) * repeats(header, rows)
     top, lines = list(map("\t".join, header)), list(map("\t".join, rows[skipped:]))
-    starts, held = list(accumulate(len(line) + 1 for line in lines)), defaultdict[int, set[str]](set)
-    for match in matches_in("\n".join(lines), terms):
+    starts, held = list(accumulate(len(line) + 1 for line in lines)), defaultdict[int, set[int]](set)
+    for match in matches_in("\n".join(lines), question):
         held[bisect_right(starts, match.start)].add(match.term)
     rows_with = Counter(term for found in held.values() for term in found)
     # A term that few rows have counts for more.
@@ -79,4 +80,4 @@ def _rows(
             chosen.append(index)
             size += len(lines[index]) + 1
     shown = "\n".join([*top, *(lines[index] for index in sorted(chosen))])
-    return Snippet(shown, places_of(shown, terms), (table.start, table.end)) if len(shown) <= _LONGEST else None
+    return Snippet(shown, places_of(shown, question), (table.start, table.end)) if len(shown) <= _LONGEST else None

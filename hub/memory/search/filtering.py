@@ -2,15 +2,17 @@
 
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, and_, exists, false
+from sqlalchemy import ColumnElement, Connection, and_, exists, false, func, select
 
 from hub.memory.pages import derived
 from hub.memory.registry import tag_facet
 from hub.memory.tables import facets, notes
+from ingest.access import Principal, may_read_artifact
 from ingest.families import IS_SEARCHED
-from ingest.filters import matching, within_times
+from ingest.filters import IS_UNREAD, matching, unindexed, within_times
 from ingest.jobs.tables import jobs
-from sheaf.models import Filters
+from ingest.tables import artifacts
+from sheaf.models import Filters, NoteType
 from sheaf.models.notes import SearchQuery
 
 
@@ -40,3 +42,16 @@ def _on_documents(as_json: str) -> list[ColumnElement[bool]]:
         )
         found.append(and_(*matching(Filters(tag=filters.tag))) | of_note.correlate(jobs))
     return found
+
+
+def count_unread(db: Connection, principal: Principal, query: SearchQuery) -> int:
+    """The readable artifacts within the filters that have no text to search."""
+    if query.project or query.type not in (None, NoteType.OBSERVATION):
+        return 0
+    wanted = [IS_UNREAD, may_read_artifact(principal), *matching(query)]
+    wanted += [unindexed(artifacts.c.owner) == query.author] if query.author else []
+    if query.artifact_id:
+        wanted.append(
+            (artifacts.c.id == query.artifact_id) | artifacts.c.ancestors.contains(query.artifact_id, autoescape=True)
+        )
+    return db.execute(select(func.count()).select_from(artifacts).where(*wanted)).scalar_one()

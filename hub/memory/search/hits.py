@@ -29,7 +29,12 @@ class Candidate:
 
 
 def hits_of(
-    catalog: Catalog, files: NoteFiles, principal: Principal, question: Question, candidates: Sequence[Candidate]
+    catalog: Catalog,
+    files: NoteFiles,
+    principal: Principal,
+    question: Question,
+    candidates: Sequence[Candidate],
+    snippet_chars: int,
 ) -> Iterator[Hit | None]:
     """One for each candidate: None if its text has gone meanwhile."""
     admitted = [found.admitted for found in candidates]
@@ -38,19 +43,19 @@ def hits_of(
         layouts = layouts_at(db, stored)
         acls = artifact_acls(db, {it.artifact_id for it in admitted if isinstance(it, Source)})
         corrected = successors(db, principal, [it.id for it in admitted if isinstance(it, Entry)])
-    reader, terms = PageReader(catalog, files), question.terms
+    reader = PageReader(catalog, files)
     texts = {key: read for key, page in stored.items() if (read := reader.text(page))}
     # Files are read outside a transaction, and one more then serves all the hits.
     with catalog.read() as db:
         excerpts = {
-            key: excerpt(db, stored[key], texts[key].text, layouts.get(key), terms, found.offset)
+            key: excerpt(db, stored[key], texts[key].text, layouts.get(key), question, found.offset)
             for found in candidates
             if (key := found.pointer) in texts
         }
     for found in candidates:
         source = found.admitted
         if isinstance(source, Entry) and (note := open_entry(files, source)):
-            cut = snippet(note.body, terms, found.offset)
+            cut = snippet(note.body, question, found.offset)
             shown = note.model_dump(include={"id", "type", "title", "author", "visibility", "recorded_at", "trust"})
             yield Hit(**shown, snippet=cut.text, highlights=cut.highlights, superseded_by=corrected.get(note.id))
         elif isinstance(source, Source) and (part := excerpts.get(found.pointer)):

@@ -12,30 +12,19 @@ from pathlib import Path
 
 import tantivy
 from pydantic import BaseModel
-from tantivy import Occur, Query
+from tantivy import Query
 
 from hub.memory.search.entries import IndexEntry, Narrowing, Pointer, Span
-from hub.memory.search.question import Phrase, Question
-from hub.memory.search.terms import analyzer, indexable
+from hub.memory.search.queries import EXACT, SCHEMA, Queries, all_of, document, having, register_analyzers
+from hub.memory.search.question import Question
 from ingest import disk
 
 log = logging.getLogger(__name__)
 
-FORMAT = 2
+FORMAT = 3
 _MARKER_FILE = "sheaf.json"
 _BLOCK = 1 << 20
-_FEW_LABELS, _PAGES_A_SPAN = 16, 100
-# Added to a score by an identifier. BM25 gives a term 30 at the very most, and a query has 2,000 characters.
-_EXACT = 50_000.0
-_SCHEMA = (
-    tantivy.SchemaBuilder()
-    .add_text_field("source", stored=True, tokenizer_name="raw", index_option="basic")
-    .add_text_field("key", tokenizer_name="raw", index_option="basic")
-    .add_unsigned_field("page", stored=True)
-    .add_text_field("label", tokenizer_name="raw", index_option="basic")
-    .add_text_field("text", tokenizer_name="sheaf")
-    .build()
-)
+_PAGES_A_SPAN = 100
 
 
 class _Marker(BaseModel):
@@ -44,33 +33,17 @@ class _Marker(BaseModel):
     cursor: int
 
 
-def _phrase(phrase: Phrase) -> Query:
-    if len(phrase) == 1:
-        return Query.term_query(_SCHEMA, "text", phrase[0], "freq")
-    return Query.phrase_query(_SCHEMA, "text", list(phrase))
-
-
-def _labelled(labels: Sequence[str]) -> Query:
-    # A few terms are skipped through, and many are quicker gathered into one set.
-    if len(labels) > _FEW_LABELS:
-        return Query.const_score_query(Query.term_set_query(_SCHEMA, "label", list(labels)), 0)
-    any_of = [(Occur.Should, Query.term_query(_SCHEMA, "label", label, "basic")) for label in labels]
-    return Query.const_score_query(Query.boolean_query(any_of), 0)
-
-
-def _query(question: Question, narrowing: Narrowing) -> Query:
-    words = [(Occur.Must, _phrase(phrase)) for phrase in question.required]
-    words += [(Occur.Should, _phrase(phrase)) for phrase in question.optional]
-    if question.identifiers:
-        exact = Query.boolean_query([(Occur.Should, _phrase(phrase)) for phrase in question.identifiers])
-        words.append((Occur.Should, Query.const_score_query(exact, _EXACT)))
-    labels = [(Occur.Must, _labelled(any_of)) for any_of in narrowing.wanted]
-    labels += [(Occur.MustNot, _labelled(narrowing.unwanted))] if narrowing.unwanted else []
-    return Query.boolean_query([(Occur.Must, Query.boolean_query(words)), *labels] if labels else words)
-
-
 def _pointer(stored: tantivy.Document) -> Pointer:
     return Pointer(stored["source"][0], stored["page"][0])
+
+
+def _batches(searcher: tantivy.Searcher, query: Query, step: int) -> Iterator[list[tuple[Pointer, bool]]]:
+    offset = 0
+    while hits := searcher.search(query, step, count=False, offset=offset).hits:
+        yield [(_pointer(searcher.doc(address)), score >= EXACT) for score, address in hits]
+        if len(hits) < step:
+            return
+        offset, step = offset + step, min(step * 4, 5000)
 
 
 def _is_sound(folder: Path) -> bool:
@@ -140,11 +113,7 @@ class KeywordIndex:
             for key in {key for span in spans for key in span.keys}:
                 self._writer.delete_documents_by_term("key", key)
             for entry in entries:
-                stored = tantivy.Document(source=entry.pointer.source, key=entry.pointer.keys, label=entry.labels)
-                stored.add_unsigned("page", entry.pointer.page)
-                for text in (*indexable(entry.title), *indexable(entry.text)):
-                    stored.add_text("text", text)
-                self._writer.add_document(stored)
+                self._writer.add_document(document(entry))
             self._writer.commit()
             self._index.reload()
         except Exception:
@@ -165,14 +134,35 @@ class KeywordIndex:
 
     def search(self, question: Question, narrowing: Narrowing, step: int) -> Iterator[list[tuple[Pointer, bool]]]:
         """Candidates, best first, in batches that grow. With each, whether it holds one of the identifiers."""
+        searcher, queries = self._opened()
+        yield from _batches(searcher, queries.narrowed(queries.ranking(question), question, narrowing), step)
+        if rest := queries.only_in_margins(question):
+            yield from _batches(searcher, queries.narrowed(rest, question, narrowing), step)
+
+    def weighed(self, question: Question) -> Question:
+        return self._opened()[1].weighed(question)
+
+    def pages_matching(self, question: Question, job_id: str) -> list[int]:
+        searcher, queries = self._opened()
+        query = all_of(queries.ranking(question), having("source", [job_id]), but_not=queries.excluding(question))
+        count = searcher.doc_freq("source", job_id) + 1
+        found = [address for _, address in searcher.search(query, count, count=False).hits]
+        return sorted(int(page or 0) for page in searcher.fast_field_values("page", found))
+
+    def excluded(self, question: Question, pointers: Sequence[Pointer]) -> set[Pointer]:
+        """Those of these pages that have something that the question excludes."""
+        searcher, queries = self._opened()
+        if not (pointers and question.excluded):
+            return set()
+        these = having("key", [pointer.keys[-1] for pointer in pointers])
+        query = all_of(these, Query.disjunction_max_query(queries.excluding(question)))
+        return {
+            _pointer(searcher.doc(address)) for _, address in searcher.search(query, len(pointers), count=False).hits
+        }
+
+    def _opened(self) -> tuple[tantivy.Searcher, Queries]:
         assert self._index
-        searcher, query, offset = self._index.searcher(), _query(question, narrowing), 0
-        while hits := searcher.search(query, step, count=False, offset=offset).hits:
-            found = ((searcher.doc(address), score) for score, address in hits)
-            yield [(_pointer(stored), score >= _EXACT) for stored, score in found]
-            if len(hits) < step:
-                return
-            offset, step = offset + step, min(step * 4, 5000)
+        return (searcher := self._index.searcher()), Queries(searcher)
 
     def beside_deleted(self) -> list[Span]:
         """What shares a segment with deleted entries, whose terms stay on disk until all else has moved out."""
@@ -200,7 +190,7 @@ class KeywordIndex:
         return list(spans)
 
     def _attach(self) -> None:
-        index = tantivy.Index(_SCHEMA, str(self._folder))
-        index.register_tokenizer("sheaf", analyzer())
+        index = tantivy.Index(SCHEMA, str(self._folder))
+        register_analyzers(index)
         index.config_reader("manual")
         self._index, self._writer = index, index.writer(heap_size=50_000_000, num_threads=1)

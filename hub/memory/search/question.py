@@ -1,23 +1,36 @@
 """What a query asks for. Any word may match, a quoted phrase must, and nothing is a syntax error."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 import regex
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
-from hub.memory.search.terms import UNSPACED, WORD, fold, terms
+from hub.memory.search.languages import ENGLISH, other_languages_of
+from hub.memory.search.other_forms import Form, joined_forms, without_umlauts
+from hub.memory.search.terms import UNSPACED, WORD, lowered, stems, words
 
 Phrase = tuple[str, ...]
+
+# A prefix costs as much as all the words that begin so. One of a single letter counts as several.
+_MOST_PREFIXES, _COST_OF_A_LETTER = 8, 4
+_TOO_MANY_PREFIXES = "A query may have eight prefixes, or two of one letter. The others were taken as whole words."
 
 # A quote after a digit means inches, and opens nothing.
 _QUOTED = regex.compile(r'(?<![0-9])["“”„]([^"“”„]*)["“”„]')
 _SPACED_WORD = rf"(?:(?!{UNSPACED}){WORD[:-1]})+"
 # Commas and slashes part a list, unless they are inside a number or a date.
 _PIECE = regex.compile(
-    rf"(?P<run>{UNSPACED}+)|{_SPACED_WORD}(?:(?:[-‐–_.:@#'’]+|(?<=[0-9])[,/](?=[0-9]{{1,3}}\b)){_SPACED_WORD})*"
+    rf"(?P<run>{UNSPACED}+)|{_SPACED_WORD}(?:(?:[-‐–_.:@#'’]+|(?<=\d)[,/٫٬](?=\d{{1,3}}\b)){_SPACED_WORD})*"
+    rf"(?P<star>\*(?!{WORD}))?"
 )
+_SPELT_UMLAUT = re.compile("(?<=[aou])e")
 # What is not part of the word: an English possessive, or an elided article as in l'école.
 _CLITIC = regex.compile(r"['’]s$|^(?:[cdjlmnst]|qu|un|\p{L}{1,3}ll)['’](?=\p{L}{2})")
-_IDENTIFIER = regex.compile(r"_|[0-9]{5}|^(?=.{5})(?=.*\p{L})(?=.*[0-9])(?![0-9]+-?\p{L}+$)")
+_IDENTIFIER = regex.compile(r"_|\d{5}|^(?=.{5})(?=.*\p{L})(?=.*\d)(?!\d+-?\p{L}+$)")
 _STOP_WORDS = frozenset(
     """a about after all also am an and any anyone anything are as at be been being between both but by can could did
     do does doing done for from had has have having he her here him his how i if in into is it its may me might much
@@ -27,35 +40,155 @@ _STOP_WORDS = frozenset(
 )
 
 
+def _distinct(phrases: Iterable[Phrase]) -> list[Phrase]:
+    return list(dict.fromkeys(filter(None, phrases)))
+
+
+def _shortest(phrase: Phrase) -> Phrase:
+    """A pair of characters is indexed between its two halves, and says as much alone."""
+    return (
+        phrase[1:2]
+        if len(phrase) == 3 and phrase[1] == phrase[0] + phrase[2] and regex.match(UNSPACED, phrase[1])
+        else phrase
+    )
+
+
+@dataclass(frozen=True)
+class Term:
+    """One thing that is asked for: a word, or words that stand together."""
+
+    # Lowered. The first is the query's own, and any of them will do.
+    spellings: tuple[str, ...]
+    required: bool = False
+    # Its words are not stemmed.
+    as_written: bool = False
+    # Its last word may go on. It is `as_written` too.
+    is_prefix: bool = False
+    # Such as INV-2031-0042, max_retries or C++. A page that holds one comes before any that does not.
+    is_identifier: bool = False
+    # How rare it is, as BM25 reckons. The index fills it in.
+    weight: float = 1.0
+
+    @cached_property
+    def words(self) -> list[Phrase]:
+        return _distinct(_shortest(words(spelling)) for spelling in self.spellings)
+
+    @cached_property
+    def stems(self) -> list[Phrase]:
+        return self.stems_in(ENGLISH)
+
+    def stemmed(self) -> "Term":
+        """A quoted phrase, for where it is not found as written."""
+        return replace(self, as_written=self.is_prefix)
+
+    def stems_in(self, language: str) -> list[Phrase]:
+        return _distinct(_shortest(stems(spelling, language)) for spelling in self.spellings)
+
+
 @dataclass(frozen=True)
 class Question:
-    required: list[Phrase]
-    optional: list[Phrase]
-    # Such as INV-2031-0042 or max_retries. A page that holds one comes before any that does not.
-    identifiers: list[Phrase]
+    # In the order of the query, after the quoted ones.
+    terms: list[Term]
+    # What a hit must not have.
+    excluded: list[Term] = field(default_factory=list)
+    # Where it is not taken as it was put.
+    cautions: list[str] = field(default_factory=list)
 
     @property
-    def terms(self) -> set[str]:
-        return {term for phrase in (*self.required, *self.optional) for term in phrase}
+    def required(self) -> list[Term]:
+        return [term for term in self.terms if term.required]
 
 
-def understand(query: str) -> Question:
-    required = [phrase for quoted in _QUOTED.findall(query) if (phrase := tuple(terms(quoted)))]
-    telling: list[Phrase] = []
-    common: list[Phrase] = []
-    identifiers: list[Phrase] = []
-    for piece in _PIECE.finditer(fold(_QUOTED.sub(" ", query))):
-        text = _CLITIC.sub("", piece[0])
-        whole = tuple(terms(text))
+@cache
+def _without_stop_words(language: str) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.whitespace())
+    # Not every language has a list.
+    with suppress(ValueError):
+        builder = builder.filter(Filter.stopword(language))
+    return builder.build()
+
+
+def _is_stop_word(term: Term, languages: Iterable[str]) -> bool:
+    word = term.spellings[0]
+    is_common = word in _STOP_WORDS or not all(_without_stop_words(it).analyze(word) for it in languages)
+    return is_common and not term.is_prefix
+
+
+def _with_forms(text: str, forms: list[Form]) -> str:
+    pieces, position = [], 0
+    for start, end, joined, _ in sorted(forms):
+        if start >= position:
+            pieces += [text[position:start], joined]
+            position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _spellings(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([text, without_umlauts(text), _with_forms(text, list(joined_forms(text)))]))
+
+
+def _quoted(text: str) -> Term:
+    spellings = _spellings(text := _with_forms(text, [form for form in joined_forms(text) if form.is_name]))
+    # A page's `ü` is also indexed as `ue`, but only as a word by itself.
+    bare = [_SPELT_UMLAUT.sub("", text)] if len(words(text)) > 1 else []
+    return Term((*spellings, *bare), required=True, as_written=True)
+
+
+def _unquoted(text: str) -> Iterator[Term]:
+    names = [form for form in joined_forms(text) if form.is_name]
+    numbers = [form for form in joined_forms(text) if re.search(r"\s", text[form.start : form.end])]
+    # "C++" is asked for besides "c", and "4111 1111" besides each of its groups.
+    yield from (Term((form.text,), is_identifier=True) for form in names)
+    yield from (Term((form.text, text[form.start : form.end]), is_identifier=True) for form in numbers)
+    for piece in _PIECE.finditer(text):
+        whole = _CLITIC.sub("", piece[0].removesuffix("*"))
         if piece["run"]:
             # Pairs of characters stand in for words. A single one counts only where it stands alone.
-            telling += [(pair,) for pair in whole[1::2] or whole]
-        elif regex.search(r"[0-9_'’]", text):
+            yield from (Term((whole[at : at + 2],)) for at in range(max(len(whole) - 1, 1)))
+        elif piece["star"]:
+            yield Term(_spellings(whole), as_written=True, is_prefix=True)
+        elif regex.search(r"[\d_'’]", whole):
             # Its parts mean little: "2031" is no match for INV-2031-0042, nor "o" for O'Neill.
-            telling.append(whole)
-            identifiers += [whole] if _IDENTIFIER.search(text) else []
+            yield Term(_spellings(whole), is_identifier=bool(_IDENTIFIER.search(whole)))
         else:
-            for word in regex.findall(WORD, text):
-                (common if word in _STOP_WORDS else telling).append(tuple(terms(word)))
-    optional = telling if telling or required else common
-    return Question(*([*dict.fromkeys(filter(None, phrases))] for phrases in (required, optional, identifiers)))
+            yield from (Term(_spellings(word)) for word in regex.findall(WORD, whole))
+
+
+def _terms(query: str) -> tuple[list[Term], list[Term]]:
+    """The quoted ones and the others, each once."""
+    quoted = {term.words[0]: term for text in _QUOTED.findall(query) if (term := _quoted(lowered(text))).words}
+    others = dict[object, Term]()
+    for term in _unquoted(lowered(_QUOTED.sub(" ", query))):
+        if term.words:
+            others.setdefault((term.is_prefix, term.words[0]), term)
+    return list(quoted.values()), list(others.values())
+
+
+def _excluded(text: str) -> list[Term]:
+    """To exclude "C++" is not to exclude "c"."""
+    quoted, others = _terms(text)
+    low = lowered(text)
+    parts = {part for form in joined_forms(low) for part in words(low[form.start : form.end])}
+    return quoted + [term for term in others if term.spellings[0] not in parts]
+
+
+def _within_budget(terms: list[Term]) -> list[Term]:
+    kept, left = [], _MOST_PREFIXES
+    for term in terms:
+        left -= term.is_prefix * (_COST_OF_A_LETTER if len(term.words[0][-1]) == 1 else 1)
+        kept.append(replace(term, is_prefix=False, as_written=False) if term.is_prefix and left < 0 else term)
+    return kept
+
+
+def understand(query: str, exclude: str = "") -> Question:
+    quoted, others = _terms(query)
+    languages = other_languages_of(query) if len(others) > 2 else ()
+    telling = [term for term in others if not _is_stop_word(term, languages)]
+    optional = {
+        (it.is_prefix, (it.words if it.is_prefix else it.stems)[0]): it
+        for it in (telling if telling or quoted else others)
+    }
+    excluded = _excluded(exclude)
+    asked = [*excluded, *quoted, *optional.values()]
+    kept = _within_budget(asked)
+    return Question(kept[len(excluded) :], kept[: len(excluded)], [_TOO_MANY_PREFIXES] if kept != asked else [])

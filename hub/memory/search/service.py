@@ -4,18 +4,18 @@ import itertools
 import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from hub.memory.files import NoteFiles
 from hub.memory.gate import admit_jobs, admit_notes
 from hub.memory.search.entries import Narrowing, Pointer
-from hub.memory.search.filtering import on_documents, on_notes
+from hub.memory.search.filtering import count_unread, on_documents, on_notes
 from hub.memory.search.hits import Candidate, hits_of
 from hub.memory.search.indexer import Indexer, awaited_by, readable_changes
 from hub.memory.search.keyword import KeywordIndex
 from hub.memory.search.narrowing import narrowing
-from hub.memory.search.question import Question, understand
+from hub.memory.search.question import Question, Term, understand
 from ingest.access import Principal
 from ingest.catalog import Catalog
 from ingest.catalog.paging import bad_cursor
@@ -28,6 +28,7 @@ from sheaf.models.notes import SearchQuery
 log = logging.getLogger(__name__)
 
 _DEEPEST = 10_000
+_STEMMED = "Nothing has a quoted phrase as it is written. These hits have other forms of its words."
 _CURSOR = re.compile("h([0-9]{1,4})")
 # Where there are too many artifacts to name, the gate is given this many times the candidates that are wanted, and
 # this many batches, before they are named after all.
@@ -44,6 +45,14 @@ class Meaning:
 
     indexer: Indexer
     nearest: Callable[[str, Narrowing, int], Sequence[tuple[Pointer, int]]]
+
+
+def _best_of_each(candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+    seen = set[str]()
+    for found in candidates:
+        if found.pointer.source not in seen:
+            seen.add(found.pointer.source)
+            yield found
 
 
 class Search:
@@ -74,23 +83,48 @@ class Search:
         # Candidates are counted after the gate, so a cursor tells nothing of those that were refused.
         start = int(cursor[1])
         end = min(start + query.limit, _DEEPEST)
-        question = understand(query.q)
+        question = self._index.weighed(self._as_it_can_be_met(principal, query, understand(query.q, query.exclude)))
         candidates = self._by_keyword(principal, query, question, end + 1)
-        by_meaning, degraded = self._by_meaning(principal, query)
+        by_meaning, degraded = self._by_meaning(principal, query, question)
         if by_meaning is not None:
             candidates = self._fuse(candidates, by_meaning, only_reorder=bool(question.required))
+        if query.group_by:
+            candidates = _best_of_each(candidates)
         hits, rest = dict[int, Hit](), itertools.islice(enumerate(candidates), start, None)
         # One more than is shown tells whether there are more, and where they begin.
         while batch := dict(itertools.islice(rest, end - start + 1 - len(hits))):
-            found = hits_of(self._catalog, self._files, principal, question, list(batch.values()))
-            hits |= {place: hit for place, hit in zip(batch, found, strict=True) if hit}
+            found = hits_of(self._catalog, self._files, principal, question, list(batch.values()), query.snippet_chars)
+            for (place, candidate), hit in zip(batch.items(), found, strict=True):
+                if hit and hit.source and query.group_by:
+                    hit.source.pages = sorted(
+                        {hit.source.page, *self._index.pages_matching(question, candidate.pointer.source)}
+                    )
+                if hit:
+                    hits[place] = hit
         has_more = len(hits) > end - start and max(hits) < _DEEPEST
         return SearchResults(
             items=list(hits.values())[: end - start],
             next_cursor=f"h{max(hits)}" if has_more else None,
             mode="keyword" if by_meaning is None else "hybrid",
-            degraded=behind + degraded,
+            degraded=behind
+            + degraded
+            + question.cautions
+            + ([_STEMMED] if hits and not all(it.as_written for it in question.required) else []),
+            unsearched=self._unsearched(principal, query) if len(hits) < query.limit else None,
         )
+
+    def _unsearched(self, principal: Principal, query: SearchQuery) -> int:
+        with self._catalog.read() as db:
+            return count_unread(db, principal, query)
+
+    def _as_it_can_be_met(self, principal: Principal, query: SearchQuery, question: Question) -> Question:
+        """A quoted phrase is stemmed only where nothing that the caller may read has it as written."""
+        anywhere = SearchQuery(q="", include_running=query.include_running, include_superseded=query.include_superseded)
+
+        def is_met(term: Term) -> bool:
+            return any(self._by_keyword(principal, anywhere, Question([term]), 4))
+
+        return replace(question, terms=[it if not it.required or is_met(it) else it.stemmed() for it in question.terms])
 
     def _catch_up(self, principal: Principal) -> list[str]:
         """A note is findable once it is acknowledged, and a job once it has ended. It is the search that waits."""
@@ -145,7 +179,9 @@ class Search:
         for batch in self._index.search(question, self._narrowing(principal, query), wanted):
             yield [(pointer, exact) for pointer, exact in batch if pointer not in seen]
 
-    def _by_meaning(self, principal: Principal, query: SearchQuery) -> tuple[list[Candidate] | None, list[str]]:
+    def _by_meaning(
+        self, principal: Principal, query: SearchQuery, question: Question
+    ) -> tuple[list[Candidate] | None, list[str]]:
         if query.mode == "keyword" or not query.q.strip():
             return None, []
         if self._meaning is None:
@@ -156,7 +192,8 @@ class Search:
         except Exception as error:
             log.warning("Searching by keyword alone, after %s.", type(error).__name__)
             return None, ["Search by meaning is unavailable: its model or its vector store does not answer."]
-        found = self._admitted(principal, query, [(pointer, False, offset) for pointer, offset in nearest])
+        excluded = self._index.excluded(question, [pointer for pointer, _ in nearest])
+        found = self._admitted(principal, query, [(it, False, offset) for it, offset in nearest if it not in excluded])
         behind = not self._meaning.indexer.caught_up or self._meaning.indexer.is_behind(readable_changes(principal))
         return found, ["Some text is still being embedded, and is found by keyword alone."] if behind else []
 

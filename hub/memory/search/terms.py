@@ -1,12 +1,16 @@
-"""From text to terms, the same way for pages and for questions. A change here needs a new `keyword.FORMAT`."""
+"""From text to words and stems, the same way for pages and questions. A change here needs a new `keyword.FORMAT`."""
 
 import itertools
 import re
 import unicodedata
+from functools import cache
 from typing import Literal
 
 import regex
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+from hub.memory.search.languages import ENGLISH
+from hub.memory.search.other_forms import other_forms
 
 # Scripts that put no spaces between words. Korean does, but glues its particles on.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -14,13 +18,16 @@ WORD = r"[\p{L}\p{N}\p{M}]+"
 
 # White space inside a run is a wrapped line, or OCR's guess, and does not part it.
 _UNSPACED_RUN = regex.compile(rf"{UNSPACED}(?:\s*{UNSPACED})*")
-# Accents, Hebrew and Arabic vowel points, the tatweel, variation selectors, and format characters such as soft hyphens.
-_IGNORED = regex.compile(
-    r"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670\u0640"
-    r"\p{Variation_Selector}\p{Cf}]+"
+# Variation selectors, format characters such as soft hyphens, Hebrew and Arabic vowel points, and the tatweel.
+_UNSEEN = regex.compile(
+    r"[\p{Variation_Selector}\p{Cf}\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u0652\u0670\u0640]+"
 )
+# Accents and the hamza.
+_ACCENTS = regex.compile(r"[\u0300-\u036f\u0653-\u065f]+")
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-_STROKED = regex.compile(f"[{''.join(_PLAIN)}]")
+# Arabic and Persian letters that people type for one another.
+_PLAIN |= dict(zip("ىیةکٱۀ", "ييهكاه", strict=True))
+_VARIANT = regex.compile(rf"[{''.join(_PLAIN)}[\p{{Nd}}--[0-9]]]", regex.V1)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Unicode's stream-safe format allows 30 marks in a row. The half-width voicing signs are letters that become marks.
 _MOST_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{30}")
@@ -32,12 +39,13 @@ _RAISING = re.compile(r"\^(?<=[^\W\d_]\^)(?=\d)")
 _WORDS_AROUND = 4
 
 
-def analyzer() -> TextAnalyzer:
-    words = TextAnalyzerBuilder(Tokenizer.regex(WORD))
-    return words.filter(Filter.remove_long(256)).filter(Filter.stemmer("english")).build()
+def analyzer(language: str | None = None) -> TextAnalyzer:
+    """It parts text into words, and stems them if it is given a language."""
+    words = TextAnalyzerBuilder(Tokenizer.regex(WORD)).filter(Filter.remove_long(256))
+    return (words.filter(Filter.stemmer(language)) if language else words).build()
 
 
-_ANALYZER = analyzer()
+_analyzer = cache(analyzer)
 
 
 def _beyond_ascii(text: str) -> str:
@@ -45,25 +53,31 @@ def _beyond_ascii(text: str) -> str:
     return "" if text.isascii() else "".join(_NOT_ASCII.findall(text))
 
 
-def _normalized(form: Literal["NFC", "NFKD"], text: str) -> str:
+def _normalized(form: Literal["NFC", "NFD", "NFKD"], text: str) -> str:
     """Python sorts a run of marks in quadratic time, so a longer run than any language has is taken in pieces."""
     cuts = [run.end() for run in _MOST_MARKS.finditer(text)]
     pieces = (text[start:end] for start, end in itertools.pairwise([0, *cuts, len(text)]))
     return "".join(unicodedata.normalize(form, piece) for piece in pieces)
 
 
-def fold(text: str) -> str:
-    """Without case, accents or compatibility forms."""
+def lowered(text: str) -> str:
+    """Without case or compatibility forms. It keeps the accents, which the stemmers of most languages need."""
     if text.isascii():
         return text.lower()
     # The trade mark sign would decompose into letters, and join the word before it.
-    apart = _normalized("NFKD", text.replace("\u200b", " ").replace("™", " "))
-    bare = apart.casefold()
+    bare = _normalized("NFKD", text.replace("\u200b", " ").replace("™", " ")).casefold()
+    return _normalized("NFC", _UNSEEN.sub("", bare) if _UNSEEN.search(_beyond_ascii(bare)) else bare)
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = _normalized("NFD", text)
     rare = _beyond_ascii(bare)
-    if _IGNORED.search(rare):
-        bare = _IGNORED.sub("", bare)
-    if _STROKED.search(rare):
-        bare = _STROKED.sub(lambda match: _PLAIN[match[0]], bare)
+    if _ACCENTS.search(rare):
+        bare = _ACCENTS.sub("", bare)
+    if _VARIANT.search(rare):
+        bare = _VARIANT.sub(lambda found: _PLAIN.get(found[0]) or str(unicodedata.decimal(found[0], 0)), bare)
     return _normalized("NFC", bare)
 
 
@@ -83,14 +97,26 @@ def _read_with(joint: str, text: str, start: int, end: int) -> str:
     return " ".join(before[-_WORDS_AROUND:]) + joint + " ".join(after[:_WORDS_AROUND])
 
 
-def indexable(text: str) -> list[str]:
-    """What the analyzer is given. A hyphen at a line's end, or a raised mark, may belong to its word or not."""
-    folded = fold(text)
-    values = [_LINE_END_HYPHEN.sub("", folded)]
-    values += [_read_with(" ", folded, *hyphen.span()) for hyphen in _LINE_END_HYPHEN.finditer(folded)]
-    values += [_read_with("", folded, *mark.span()) for mark in _RAISING.finditer(folded)]
-    return list(map(_spaced, values))
+def readings(text: str) -> list[str]:
+    """The text, lowered, and what else it may be read as. A hyphen at a line's end may belong to its word or not."""
+    low = lowered(text)
+    values = [whole := _LINE_END_HYPHEN.sub("", low)]
+    values += [_read_with(" ", low, *hyphen.span()) for hyphen in _LINE_END_HYPHEN.finditer(low)]
+    values += [_read_with("", low, *mark.span()) for mark in _RAISING.finditer(low)]
+    forms = other_forms(whole)
+    return values + [_read_with(f" {it.text} ", whole, it.start, it.end) if it.is_name else it.text for it in forms]
 
 
-def terms(text: str) -> list[str]:
-    return _ANALYZER.analyze(_spaced(fold(text)))
+def for_analyzer(reading: str, language: str = ENGLISH) -> str:
+    """The index stems everything as English. So words of another language are given to it as their own stems."""
+    stemmed = reading if language == ENGLISH else " ".join(_analyzer(language).analyze(reading))
+    return _spaced(_unaccented(stemmed))
+
+
+def words(text: str) -> tuple[str, ...]:
+    """As they are written, case and accents aside."""
+    return tuple(_analyzer().analyze(for_analyzer(lowered(text))))
+
+
+def stems(text: str, language: str = ENGLISH) -> tuple[str, ...]:
+    return tuple(_analyzer(ENGLISH).analyze(for_analyzer(lowered(text), language)))

@@ -6,8 +6,8 @@ from PIL import Image
 
 from fixtures import digital_pdf, locked_pdf, mixed_pdf
 from fixtures.scans import encode, scan
+from hub.memory.search.matches import spellings
 from hub.memory.search.question import understand
-from hub.memory.search.snippets import spellings
 from tests.support.hubs import eventually
 from tests.support.processes import is_alive
 from tests.support.scripts import reached, script
@@ -86,7 +86,7 @@ async def test_a_picture_is_withheld_if_access_ends_while_it_is_drawn(start_hub,
 
 
 def test_a_run_without_spaces_is_marked_whole():
-    assert spellings("灯塔看守人点亮了灯。Lan-\nterns", understand("灯塔看守 lantern").terms) == [
+    assert spellings("灯塔看守人点亮了灯。Lan-\nterns", understand("灯塔看守 lantern")) == [
         "Lan-terns",
         "灯塔看守",
     ]

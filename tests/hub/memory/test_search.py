@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from hub.memory.search import keyword
 from hub.memory.search.entries import IndexEntry, Narrowing, Pointer
-from hub.memory.search.question import understand
+from hub.memory.search.matches import places_of
+from hub.memory.search.question import Question, Term, understand
 from hub.memory.search.snippets import snippet
-from hub.memory.search.terms import terms
+from hub.memory.search.terms import stems, words
 from tests.support.hubs import eventually
 
 TEXTS = [
@@ -44,7 +45,7 @@ def find(tmp_path_factory):
     [
         ("FIREWALLS", 0, "ﬁrewall"),
         ("who reviews the firewall, and why?", 0, "ﬁrewall reviewed"),
-        ("O’Neill's", 0, "O Neill"),
+        ("O’Neill's", 0, "O'Neill"),
         ("“firewall configuration”", 0, "ﬁrewall conﬁguration"),
         ("brucke strasse lodz", 1, "Brücke Straße Łódź"),
         ("Bru\u0308cke", 1, "Brücke"),
@@ -53,7 +54,7 @@ def find(tmp_path_factory):
         ('"is well-known, and"', 2, None),
         ("l'école", 13, "école"),
         ('27" monitor or 32" monitor', 13, "27 monitor"),
-        ("PROJ-7740/PROJ-7741,PROJ-9", 13, "PROJ 7741"),
+        ("PROJ-7740/PROJ-7741,PROJ-9", 13, "PROJ-7741"),
         ("cooperative", 2, "co\u00adoperative"),
         ("盘点", 3, "盘点"),
         ('"盘点工作"', 3, "盘点工作"),
@@ -65,14 +66,14 @@ def find(tmp_path_factory):
         ("الكتاب", 7, "اَلْكِتَابُ"),
         ("ОТЧЕТ", 8, "Отчёт"),
         ("राजधानी", 9, "राजधानी"),
-        ("inv-2031-0042", 10, "INV 2031 0042"),
-        ("43,456.78", 10, "43 456 78"),
+        ("inv-2031-0042", 10, "INV-2031-0042"),
+        ("43,456.78", 10, "43,456.78"),
         ("to be or not", 12, "To be or not to be"),
     ],
 )
 def test_words_are_found_and_marked_in_any_script(find, q, page, marked):
     assert find(q) == [page]
-    shown = snippet(TEXTS[page], understand(q).terms)
+    shown = snippet(TEXTS[page], understand(q))
     assert marked in (None, " ".join(shown.text[start:end] for start, end in shown.highlights))
 
 
@@ -87,7 +88,7 @@ def test_an_identifier_comes_first(find):
 
 @given(st.text(max_size=40) | st.text("\"'*:()[]{}^~\\+-!&|/ aAND盘", max_size=20))
 def test_no_query_is_a_syntax_error_or_finds_what_it_does_not_name(find, q):
-    assert all(snippet(TEXTS[page], understand(q).terms).highlights for page in find(q))
+    assert all(snippet(TEXTS[page], understand(q)).highlights for page in find(q))
 
 
 @given(
@@ -96,7 +97,7 @@ def test_no_query_is_a_syntax_error_or_finds_what_it_does_not_name(find, q):
     )
 )
 def test_a_snippet_is_short_and_its_highlights_lie_in_it(text):
-    shown = snippet(text, understand("pear 梨子").terms)
+    shown = snippet(text, understand("pear 梨子"))
     assert len(shown.text) <= 600
     assert all("pear" in shown.text[start:end] or "梨子" in shown.text[start:end] for start, end in shown.highlights)
 
@@ -108,14 +109,14 @@ def test_a_snippet_is_short_and_its_highlights_lie_in_it(text):
 )
 def test_every_word_that_the_index_would_find_is_marked(pieces):
     text = " ".join("".join(pieces[:20]).split())
-    for term in terms(text):
-        shown = snippet(text, {term})
-        assert [terms(shown.text[start:end]) for start, end in shown.highlights] == [[term]] * terms(text).count(term)
+    for word in words(text):
+        marked = [stems(text[start:end]) for start, end in places_of(text, Question([Term((word,))]))]
+        assert marked.count(stems(word)) == stems(text).count(stems(word)[0])
 
 
 def test_a_snippet_shows_where_most_of_the_words_are():
     text = "A pear. " + "Filler words here. " * 100 + "The pear and the quince. " + "More filler. " * 100
-    assert "The pear and the quince." in snippet(text, understand("pear quince").terms).text
+    assert "The pear and the quince." in snippet(text, understand("pear quince")).text
 
 
 async def test_unreadable_hits_use_up_neither_the_limit_nor_the_cursor(idle_hub, monkeypatch):

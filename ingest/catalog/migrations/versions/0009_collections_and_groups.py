@@ -53,6 +53,7 @@ def _widen_artifacts() -> None:
     _index("artifacts", "collection_id", "parent_id", "created_at", "id", "path", only_where="collection_id")
     _index("artifacts", "path", "collection_id", "id", only_where="path")
     _index("artifacts", "media_type")
+    _index("artifacts", "served_job_id")
 
 
 def _make_attributes() -> None:

@@ -1,0 +1,188 @@
+"""Where a text has what a question asks for. It finds what the index finds, without stemming every word."""
+
+import itertools
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from hub.memory.search.languages import ENGLISH, other_languages_of
+from hub.memory.search.other_forms import joined_forms, without_umlauts
+from hub.memory.search.question import Phrase, Question, Term
+from hub.memory.search.terms import UNSPACED, stems, words
+
+Span = tuple[int, int]
+
+# Among this many there is a good place, and a long note could have a hundred times more.
+_MOST_MATCHES = 1000
+# Each costs a pass over the text. Past this many, one pass that stems every word is cheaper.
+_MOST_BEGINNINGS = 64
+# A key is a stem, or a word as it is written after this sign. A prefix ends in the other.
+_WRITTEN, _GOES_ON = "=", "*"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--{UNSPACED}]"
+_WORD = regex.compile(rf"{_LETTER}+(?:-[ \t]*\r?\n[ \t]*{_LETTER}+|\^\d+)?", regex.V1)
+_BREAK = re.compile(r"-\s+|\^")
+_UNSPACED = regex.compile(UNSPACED)
+_SPACE, _ALPHANUMERIC = re.compile(r"\s+"), re.compile(r"[^\W_]")
+# In text whose other characters have become `?`: where a word may not be spelt as its key is.
+_NOT_ASCII, _BROKEN = re.compile(rb"\?[?,. \n]*"), re.compile(rb"-[ \t]*\r?\n|\^")
+_ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    # Its place in the question's terms.
+    term: int
+
+
+def _phrases_of(term: Term, languages: tuple[str, ...]) -> set[Phrase]:
+    if not term.as_written:
+        return {*term.stems, *(phrase for language in languages for phrase in term.stems_in(language))}
+    written = [[word if _UNSPACED.match(word) else _WRITTEN + word for word in phrase] for phrase in term.words]
+    return {(*keys[:-1], keys[-1] + _GOES_ON * term.is_prefix) for keys in written}
+
+
+@lru_cache(maxsize=1 << 16)
+def _keys_of(word: str, languages: tuple[str, ...]) -> frozenset[str]:
+    forms = {word, without_umlauts(word), _BREAK.sub("", word)}
+    stemmed = (stem for form in forms for language in (ENGLISH, *languages) for stem in stems(form, language))
+    return frozenset([*stemmed, *(_WRITTEN + each for form in forms for each in words(form))])
+
+
+def _likely_places(text: str, wanted: Set[str]) -> list[Span]:
+    """Every wanted word overlaps one of these spans, so the others need not be stemmed."""
+    # A word begins as its English stem does, but for the stem's last letter, or two where "dying" becomes "die".
+    bare = {key.strip(_WRITTEN + _GOES_ON) for key in wanted}
+    beginnings = {key.removesuffix("ie")[:-1] or key[0] for key in bare}
+    needles = [f" {beginning}".encode() for beginning in beginnings if beginning.isascii()]
+    if len(needles) > _MOST_BEGINNINGS:
+        return [(0, len(text))]
+    plain = text.encode("ascii", "replace").lower()
+    spans = [found.span() for pattern in (_NOT_ASCII, _BROKEN) for found in pattern.finditer(plain)]
+    spaced = b" " + plain.translate(_ONLY_WORDS)
+    for needle in needles:
+        at = -1
+        while (at := spaced.find(needle, at + 1)) >= 0:
+            spans.append((at, at + 1))
+    return sorted(spans)
+
+
+def _words_at(text: str, spans: list[Span]) -> Iterator[tuple[int, int, str]]:
+    done = 0
+    for start, end in spans:
+        if end > done:
+            found = _WORD.finditer(text, max(done, text.rfind(" ", done, start)))
+            while done < end:
+                if (word := next(found, None)) is None:
+                    return
+                done = word.end()
+                yield word.start(), done, word[0]
+
+
+def _grams(text: str, wanted: Set[str]) -> Iterator[tuple[str, Span]]:
+    """A gram is one character or two, and white space between the two does not part them."""
+    if not (firsts := {gram[0] for gram in wanted if _UNSPACED.match(gram)}):
+        return
+    for at in itertools.compress(itertools.count(), map(firsts.__contains__, text)):
+        second = space.end() if (space := _SPACE.match(text, at + 1)) else at + 1
+        # At the text's end the two are the same, and the shorter span holds.
+        for gram, end in {text[at] + text[second : second + 1]: second + 1, text[at]: at + 1}.items():
+            if gram in wanted:
+                yield gram, (at, end)
+
+
+def _places(text: str, wanted: Set[str], languages: tuple[str, ...]) -> dict[str, list[Span]]:
+    """Where each of the keys stands, in order."""
+    found = defaultdict[str, list[Span]](list)
+    prefixes = [(key, key.removesuffix(_GOES_ON)) for key in wanted if key.endswith(_GOES_ON)]
+    likely = [(0, len(text))] if languages else _likely_places(text, wanted)
+    may_be_joined = any(re.search(r"\d{4}|plus|sharp|and|dot|\*", key) for key in wanted)
+    joined = [(form.start, form.end, form.text) for form in joined_forms(text)] if may_be_joined else []
+    for start, end, word in itertools.chain(_words_at(text, likely), joined):
+        keys = _keys_of(word, languages) if len(word) < 256 else frozenset()
+        for key in keys & wanted:
+            found[key].append((start, end))
+        for key, beginning in prefixes:
+            if any(each.startswith(beginning) for each in keys):
+                found[key].append((start, end))
+    for gram, span in _grams(text, wanted):
+        found[gram].append(span)
+    return {key: sorted(spans) for key, spans in found.items()}
+
+
+def _beside(text: str, here: Span, spans: list[Span], forwards: bool, is_same_key: bool) -> Span | None:
+    """The one of the spans that follows or precedes this, with no word between. One word may give several keys."""
+    if forwards:
+        at = bisect_right(spans, here) if is_same_key else bisect_left(spans, (here[0], 0))
+    else:
+        at = (bisect_left(spans, here) if is_same_key else bisect_right(spans, (here[0], len(text)))) - 1
+    if not 0 <= at < len(spans):
+        return None
+    first, second = (here, spans[at]) if forwards else (spans[at], here)
+    return None if _ALPHANUMERIC.search(text, first[1], second[0]) else spans[at]
+
+
+def _whole(text: str, phrase: Phrase, places: dict[str, list[Span]], most: int) -> Iterator[Span]:
+    """From its rarest word outwards."""
+    anchor = min(range(len(phrase)), key=lambda at: len(places.get(phrase[at], ())))
+    for span in places.get(phrase[anchor], [])[:most]:
+        ends = list[Span | None]()
+        for forwards, keys in ((False, phrase[anchor::-1]), (True, phrase[anchor:])):
+            here: Span | None = span
+            for last, key in itertools.pairwise(keys):
+                if (here := here and _beside(text, here, places[key], forwards, key == last)) is None:
+                    break
+            ends.append(here)
+        if ends[0] and ends[1]:
+            yield ends[0][0], max(ends[1][1], span[1])
+
+
+def matches_in(text: str, question: Question) -> list[Match]:
+    """In order. Words that must stand together make one match, and none where they stand apart."""
+    languages = other_languages_of(text) if question.terms else ()
+    phrases = [_phrases_of(term, languages) for term in question.terms]
+    places = _places(text, {key for each in phrases for phrase in each for key in phrase}, languages)
+    most = max(_MOST_MATCHES // max(len(phrases), 1), 20)
+    found = {
+        Match(start, end, term)
+        for term, each in enumerate(phrases)
+        for phrase in each
+        for start, end in _whole(text, phrase, places, most)
+    }
+    return sorted(found)
+
+
+def merged(matches: list[Match]) -> list[Span]:
+    """Matches that overlap are one place, which a single mark should cover."""
+    places: list[Span] = []
+    for start, end, _ in matches:
+        before = places.pop() if places and start < places[-1][1] else (start, end)
+        places.append((before[0], max(before[1], end)))
+    return places
+
+
+def places_of(text: str, question: Question) -> list[Span]:
+    return merged(matches_in(text, question))
+
+
+def marks_for(text: str, question: Question) -> list[Span]:
+    """A quoted phrase that this text does not have as written is stemmed, as a search may have done."""
+    found = {match.term for match in matches_in(text, question)}
+    terms = [term if at in found else term.stemmed() for at, term in enumerate(question.terms)]
+    return places_of(text, Question(terms))
+
+
+def spellings(text: str, question: Question) -> list[str]:
+    """The words in which the text has what is asked for: "lanterns" for `lantern`."""
+    found = (text[start:end] for start, end in marks_for(text, question))
+    parts = (
+        part
+        for place in found
+        for part in ([place] if _UNSPACED.match(place) else (it[0] for it in _WORD.finditer(place)))
+    )
+    return sorted({_SPACE.sub("", part) for part in parts})

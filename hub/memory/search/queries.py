@@ -1,0 +1,162 @@
+"""The fields of the keyword index, and the queries that a question becomes."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import tantivy
+from tantivy import Occur, Query
+
+from hub.memory.search.entries import IndexEntry, Narrowing
+from hub.memory.search.languages import ENGLISH, OTHER_LANGUAGES, other_languages_of
+from hub.memory.search.question import Phrase, Question, Term
+from hub.memory.search.terms import analyzer, for_analyzer, readings
+
+# `STEMS` ranks, and leaves running headers and footers out. `WORDS` has all of a page as it is written.
+STEMS, WORDS = "stems", "words"
+SCHEMA = (
+    tantivy.SchemaBuilder()
+    .add_text_field("source", stored=True, tokenizer_name="raw", index_option="basic")
+    .add_text_field("key", tokenizer_name="raw", index_option="basic")
+    .add_unsigned_field("page", stored=True, fast=True)
+    .add_text_field("label", tokenizer_name="raw", index_option="basic")
+    .add_text_field(STEMS, tokenizer_name=STEMS)
+    .add_text_field(WORDS, tokenizer_name=WORDS)
+    .build()
+)
+# Added to a score by an identifier. BM25 gives a term 30 at the very most, and a query has 2,000 characters.
+EXACT = 500_000.0
+_FEW_LABELS = 16
+# So many of the words that begin with a prefix rank a page, the commonest first. The others only find it.
+_RANKED_WORDS, _UNRANKED = 16, 1.0
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z]{2})")
+
+
+def register_analyzers(index: tantivy.Index) -> None:
+    index.register_tokenizer(STEMS, analyzer(ENGLISH))
+    index.register_tokenizer(WORDS, analyzer())
+
+
+def _language_label(language: str) -> str:
+    return f"language:{language}"
+
+
+def document(entry: IndexEntry) -> tantivy.Document:
+    body, parted = entry.body, _CAMEL_CASE.sub(" ", entry.title)
+    titles = [reading for title in {entry.title, parted} for reading in readings(title)]
+    ranked = titles + readings(body)
+    languages, plain = other_languages_of(body), list(map(for_analyzer, ranked))
+    stored = tantivy.Document(
+        source=entry.pointer.source,
+        key=entry.pointer.keys,
+        label=[*entry.labels, *map(_language_label, languages)],
+        stems=[*plain, *(for_analyzer(reading, language) for language in languages for reading in ranked)],
+        words=plain if body == entry.text else list(map(for_analyzer, titles + readings(entry.text))),
+    )
+    stored.add_unsigned("page", entry.pointer.page)
+    return stored
+
+
+def _phrase(field: str, phrase: Phrase) -> Query:
+    if len(phrase) == 1:
+        return Query.term_query(SCHEMA, field, phrase[0], "freq")
+    return Query.phrase_query(SCHEMA, field, list(phrase))
+
+
+def _best_of(queries: Sequence[Query]) -> Query:
+    return queries[0] if len(queries) == 1 else Query.disjunction_max_query(list(queries))
+
+
+def _any_of(queries: Sequence[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def all_of(*queries: Query, but_not: Sequence[Query] = ()) -> Query:
+    return Query.boolean_query([(Occur.Must, it) for it in queries] + [(Occur.MustNot, it) for it in but_not])
+
+
+def _unscored(query: Query) -> Query:
+    return Query.const_score_query(query, 0)
+
+
+def having(field: str, values: Sequence[str]) -> Query:
+    # A few terms are skipped through, and many are quicker gathered into one set.
+    if len(values) > _FEW_LABELS:
+        return _unscored(Query.term_set_query(SCHEMA, field, list(values)))
+    return _unscored(_any_of([Query.term_query(SCHEMA, field, value, "basic") for value in values]))
+
+
+class Queries:
+    """For one state of the index."""
+
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self._searcher = searcher
+        self._languages = [it for it in OTHER_LANGUAGES if searcher.doc_freq("label", _language_label(it))]
+
+    def weighed(self, question: Question) -> Question:
+        return replace(question, terms=[replace(term, weight=self._rarity(term)) for term in question.terms])
+
+    def ranking(self, question: Question) -> Query:
+        clauses = [(Occur.Must if term.required else Occur.Should, self._scored(term)) for term in question.terms]
+        if identifiers := [self._stemmed(term) for term in question.terms if term.is_identifier]:
+            clauses.append((Occur.Should, Query.const_score_query(_any_of(identifiers), EXACT)))
+        return Query.boolean_query(clauses)
+
+    def only_in_margins(self, question: Question) -> Query | None:
+        """The pages that `ranking` passes over, since only their running headers and footers have what is asked for."""
+        if question.required:
+            return None
+        return _unscored(all_of(_any_of(list(map(self._written, question.terms))), but_not=[self.ranking(question)]))
+
+    def excluding(self, question: Question) -> list[Query]:
+        stemmed = [self._stemmed(term) for term in question.excluded if not term.as_written]
+        return [*map(self._written, question.excluded), *stemmed]
+
+    def narrowed(self, query: Query, question: Question, narrowing: Narrowing) -> Query:
+        wanted = [having("label", labels) for labels in narrowing.wanted]
+        unwanted = self.excluding(question) + ([having("label", narrowing.unwanted)] if narrowing.unwanted else [])
+        return all_of(query, *wanted, but_not=unwanted) if wanted or unwanted else query
+
+    def _scored(self, term: Term) -> Query:
+        if term.is_prefix:
+            found = self._completions(term)
+            ranked = [_phrase(WORDS, phrase) for phrase, _ in found]
+            return _best_of([*ranked, Query.const_score_query(self._written(term), _UNRANKED)])
+        if term.as_written:
+            return Query.boolean_query(
+                [(Occur.Must, _unscored(self._written(term))), (Occur.Should, self._stemmed(term))]
+            )
+        return self._stemmed(term)
+
+    def _written(self, term: Term) -> Query:
+        if not term.is_prefix:
+            return _best_of([_phrase(WORDS, phrase) for phrase in term.words])
+        # A word holds nothing that a pattern would take for a sign. The words before the last need not be next to it.
+        ends = ((Query.regex_query(SCHEMA, WORDS, f"{phrase[-1]}.*"), phrase[:-1]) for phrase in term.words)
+        return _best_of([all_of(end, _phrase(WORDS, before)) if before else end for end, before in ends])
+
+    def _stemmed(self, term: Term) -> Query:
+        """The stem of another language counts only on the pages that are in it."""
+        others = dict[Phrase, list[str]]()
+        for language in self._languages:
+            for phrase in set(term.stems_in(language)).difference(term.stems):
+                others.setdefault(phrase, []).append(_language_label(language))
+        in_theirs = [all_of(_phrase(STEMS, phrase), having("label", labels)) for phrase, labels in others.items()]
+        return _best_of([*(_phrase(STEMS, phrase) for phrase in term.stems), *in_theirs])
+
+    def _completions(self, term: Term) -> list[tuple[Phrase, int]]:
+        """Each with the number of pages that have its last word."""
+        return [
+            ((*phrase[:-1], word), pages)
+            for phrase in term.words
+            for word, pages in self._searcher.terms_with_prefix(WORDS, phrase[-1], limit=_RANKED_WORDS)
+        ]
+
+    def _rarity(self, term: Term) -> float:
+        if term.is_prefix:
+            pages = sum(pages for _, pages in self._completions(term))
+        else:
+            phrases = [*term.stems, *(phrase for language in self._languages for phrase in term.stems_in(language))]
+            pages = max(min(self._searcher.doc_freq(STEMS, stem) for stem in phrase) for phrase in phrases)
+        return math.log(1 + (max(self._searcher.num_docs - pages, 0) + 0.5) / (pages + 0.5))
