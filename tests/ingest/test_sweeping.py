@@ -32,10 +32,10 @@ async def test_the_names_of_ended_uploads_and_tickets_leave_the_catalog(idle_hub
 
 
 async def test_one_bad_upload_stops_neither_a_sweep_nor_a_start(idle_hub, monkeypatch):
-    def create_unless_bad(db, owner, digest, size, media, fields, verified):
-        if fields.filename in bad:
+    def create_unless_bad(db, upload, media, before):
+        if upload.artifact_fields.filename in bad:
             raise OSError(errno.EIO, "Input/output error")
-        return create(db, owner, digest, size, media, fields, verified)
+        return create(db, upload, media, before)
 
     alpha, create, bad = idle_hub.alpha, idle_hub.services[Artifacts].create, set("abcd")
     monkeypatch.setattr(idle_hub.services[Artifacts], "create", create_unless_bad)
