@@ -7,7 +7,7 @@ from sheaf import models
 from sheaf._connection import Connection, path_of
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models.derivation import ImageQuery, TextFormat, TextQuery
-from sheaf.models.notes import SNIPPET_CHARS, SearchMode, SearchQuery
+from sheaf.models.notes import SearchMode, SearchQuery
 from sheaf.models.quotations import LocateQuery
 from sheaf.models.structure import MOST_ROWS, PassageQuery, TableQuery
 
@@ -114,7 +114,7 @@ class ReadingCalls:
         filters: models.Filters | None = None,
         exclude: str = "",
         group_by: Literal["artifact"] | None = None,
-        snippet_chars: int = SNIPPET_CHARS,
+        snippet_chars: int | None = None,
         include_running: bool = False,
     ) -> models.SearchResults:
         named = {"artifact_id": artifact_id, "project": project, "author": author, "type": type, "tag": tag}

@@ -12,7 +12,6 @@ from sheaf.models.filing import Filters
 
 NOTE_SCHEMA = "a2a-superhub.memory.note.v1"
 MAX_BODY_BYTES = 262_144
-SNIPPET_CHARS = 500
 NODE = r"^(agent|note|project|task|event|artifact):[^\x00]+$"
 
 NoteId = Annotated[str, StringConstraints(pattern="^mem_[0-9a-f]{32}$")]
@@ -98,7 +97,9 @@ class SearchQuery(Paging, Filters):
     type: NoteType | None = None
     exclude: str = Field(default="", max_length=2000, description="Words and quoted phrases that a hit must not have.")
     group_by: Literal["artifact"] | None = Field(default=None, description="One hit for each document: its best.")
-    snippet_chars: int = Field(default=SNIPPET_CHARS, ge=0, le=2000, description="The longest that a snippet may be.")
+    snippet_chars: int | None = Field(
+        default=None, ge=0, le=2000, description="The longest that a snippet may be. By default five share 2,500."
+    )
     include_running: bool = Field(default=False, description="Also the pages that first derivations have read so far.")
 
 

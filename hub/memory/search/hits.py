@@ -17,6 +17,9 @@ from ingest.catalog import Catalog
 from sheaf.models import Hit, NoteType
 from sheaf.models.notes import HitSource
 
+# Unless a length is asked for: the first hits, which most often have the answer, get the most of 2,500 characters.
+_LENGTHS = (800, 550, 450, 350, 350)
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
@@ -34,9 +37,13 @@ def hits_of(
     principal: Principal,
     question: Question,
     candidates: Sequence[Candidate],
-    snippet_chars: int,
+    snippet_chars: int | None,
 ) -> Iterator[Hit | None]:
     """One for each candidate: None if its text has gone meanwhile."""
+    lengths = {
+        found.pointer: _LENGTHS[min(place, len(_LENGTHS) - 1)] if snippet_chars is None else snippet_chars
+        for place, found in enumerate(candidates)
+    }
     admitted = [found.admitted for found in candidates]
     with catalog.read() as db:
         stored = pages_at(db, [found.pointer for found in candidates if found.pointer.page])
@@ -48,14 +55,14 @@ def hits_of(
     # Files are read outside a transaction, and one more then serves all the hits.
     with catalog.read() as db:
         excerpts = {
-            key: excerpt(db, stored[key], texts[key].text, layouts.get(key), question, found.offset)
+            key: excerpt(db, stored[key], texts[key].text, layouts.get(key), question, found.offset, lengths[key])
             for found in candidates
             if (key := found.pointer) in texts
         }
     for found in candidates:
         source = found.admitted
         if isinstance(source, Entry) and (note := open_entry(files, source)):
-            cut = snippet(note.body, question, found.offset)
+            cut = snippet(note.body, question, found.offset, lengths[found.pointer])
             shown = note.model_dump(include={"id", "type", "title", "author", "visibility", "recorded_at", "trust"})
             yield Hit(**shown, snippet=cut.text, highlights=cut.highlights, superseded_by=corrected.get(note.id))
         elif isinstance(source, Source) and (part := excerpts.get(found.pointer)):

@@ -4,13 +4,13 @@ import itertools
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
-from hub.memory.search.languages import ENGLISH, other_languages_of
+from hub.memory.search.languages import ENGLISH, OTHER_LANGUAGES, other_languages_of
 from hub.memory.search.other_forms import joined_forms, without_umlauts
 from hub.memory.search.question import Phrase, Question, Term
 from hub.memory.search.terms import UNSPACED, stems, words
@@ -30,6 +30,7 @@ _UNSPACED = regex.compile(UNSPACED)
 _SPACE, _ALPHANUMERIC = re.compile(r"\s+"), re.compile(r"[^\W_]")
 # In text whose other characters have become `?`: where a word may not be spelt as its key is.
 _NOT_ASCII, _BROKEN = re.compile(rb"\?[?,. \n]*"), re.compile(rb"-[ \t]*\r?\n|\^")
+_ACCENTED = re.compile("[À-ÖØ-öø-ɏ\u0300-\u036f]")
 _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
 
@@ -40,6 +41,7 @@ class Match(NamedTuple):
     term: int
 
 
+@lru_cache(maxsize=256)
 def _phrases_of(term: Term, languages: tuple[str, ...]) -> set[Phrase]:
     if not term.as_written:
         return {*term.stems, *(phrase for language in languages for phrase in term.stems_in(language))}
@@ -54,22 +56,27 @@ def _keys_of(word: str, languages: tuple[str, ...]) -> frozenset[str]:
     return frozenset([*stemmed, *(_WRITTEN + each for form in forms for each in words(form))])
 
 
-def _likely_places(text: str, wanted: Set[str]) -> list[Span]:
+def _starts_of(plain: bytes, beginnings: Iterable[str]) -> Iterator[int]:
+    """Where the words are that begin so."""
+    spaced = b" " + plain.translate(_ONLY_WORDS)
+    for beginning in beginnings:
+        needle, at = f" {beginning}".encode(), -1
+        while (at := spaced.find(needle, at + 1)) >= 0:
+            yield at
+
+
+def _likely_places(text: str, wanted: Set[str], only_english: bool) -> list[Span]:
     """Every wanted word overlaps one of these spans, so the others need not be stemmed."""
     # A word begins as its English stem does, but for the stem's last letter, or two where "dying" becomes "die".
     bare = {key.strip(_WRITTEN + _GOES_ON) for key in wanted}
-    beginnings = {key.removesuffix("ie")[:-1] or key[0] for key in bare}
-    needles = [f" {beginning}".encode() for beginning in beginnings if beginning.isascii()]
-    if len(needles) > _MOST_BEGINNINGS:
+    # Other stemmers may change more, but not the first two letters.
+    kept = None if only_english else 2
+    beginnings = {it for key in bare if (it := key.removesuffix("ie")[:-1][:kept] or key[0]).isascii()}
+    if len(beginnings) > _MOST_BEGINNINGS:
         return [(0, len(text))]
     plain = text.encode("ascii", "replace").lower()
     spans = [found.span() for pattern in (_NOT_ASCII, _BROKEN) for found in pattern.finditer(plain)]
-    spaced = b" " + plain.translate(_ONLY_WORDS)
-    for needle in needles:
-        at = -1
-        while (at := spaced.find(needle, at + 1)) >= 0:
-            spans.append((at, at + 1))
-    return sorted(spans)
+    return sorted([*spans, *((at, at + 1) for at in _starts_of(plain, beginnings))])
 
 
 def _words_at(text: str, spans: list[Span]) -> Iterator[tuple[int, int, str]]:
@@ -100,7 +107,7 @@ def _places(text: str, wanted: Set[str], languages: tuple[str, ...]) -> dict[str
     """Where each of the keys stands, in order."""
     found = defaultdict[str, list[Span]](list)
     prefixes = [(key, key.removesuffix(_GOES_ON)) for key in wanted if key.endswith(_GOES_ON)]
-    likely = [(0, len(text))] if languages else _likely_places(text, wanted)
+    likely = _likely_places(text, wanted, only_english=not languages)
     may_be_joined = any(re.search(r"\d{4}|plus|sharp|and|dot|\*", key) for key in wanted)
     joined = [(form.start, form.end, form.text) for form in joined_forms(text)] if may_be_joined else []
     for start, end, word in itertools.chain(_words_at(text, likely), joined):
@@ -142,9 +149,29 @@ def _whole(text: str, phrase: Phrase, places: dict[str, list[Span]], most: int) 
             yield ends[0][0], max(ends[1][1], span[1])
 
 
+@lru_cache(maxsize=1 << 12)
+def _root(word: str) -> str:
+    """The beginning that no language's stemmer takes from it."""
+    forms = [stem for language in OTHER_LANGUAGES for stem in stems(word, language)]
+    while not all(form.startswith(word) for form in forms):
+        word = word[:-1]
+    return word
+
+
 def matches_in(text: str, question: Question) -> list[Match]:
     """In order. Words that must stand together make one match, and none where they stand apart."""
-    languages = other_languages_of(text) if question.terms else ()
+    asked = {word for term in question.terms if not term.as_written for phrase in term.words for word in phrase}
+    is_plain = len(asked) <= _MOST_BEGINNINGS and all(map(str.isascii, asked)) and not _ACCENTED.search(text)
+    # Telling a text's language costs more than all the rest. It is not needed if English explains every likely word.
+    if is_plain and (found := _matches(text, question, ())):
+        likely = _starts_of(text.encode("ascii", "replace").lower(), map(_root, filter(str.isalpha, asked)))
+        if {match.start for match in found}.issuperset(likely) or not (languages := other_languages_of(text)):
+            return found
+        return _matches(text, question, languages)
+    return _matches(text, question, other_languages_of(text) if asked else ())
+
+
+def _matches(text: str, question: Question, languages: tuple[str, ...]) -> list[Match]:
     phrases = [_phrases_of(term, languages) for term in question.terms]
     places = _places(text, {key for each in phrases for phrase in each for key in phrase}, languages)
     most = max(_MOST_MATCHES // max(len(phrases), 1), 20)
@@ -155,6 +182,11 @@ def matches_in(text: str, question: Question) -> list[Match]:
         for start, end in _whole(text, phrase, places, most)
     }
     return sorted(found)
+
+
+def within(matches: Sequence[Match], span: Span) -> Sequence[Match]:
+    """Those that start there."""
+    return matches[bisect_left(matches, span[:1]) : bisect_left(matches, span[1:])]
 
 
 def merged(matches: list[Match]) -> list[Span]:

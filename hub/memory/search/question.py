@@ -93,6 +93,8 @@ class Question:
     excluded: list[Term] = field(default_factory=list)
     # Where it is not taken as it was put.
     cautions: list[str] = field(default_factory=list)
+    # As it was put, with the words that tell what kind of answer is wanted.
+    text: str = field(default="", compare=False)
 
     @property
     def required(self) -> list[Term]:
@@ -191,4 +193,5 @@ def understand(query: str, exclude: str = "") -> Question:
     excluded = _excluded(exclude)
     asked = [*excluded, *quoted, *optional.values()]
     kept = _within_budget(asked)
-    return Question(kept[len(excluded) :], kept[: len(excluded)], [_TOO_MANY_PREFIXES] if kept != asked else [])
+    cautions = [_TOO_MANY_PREFIXES] if kept != asked else []
+    return Question(kept[len(excluded) :], kept[: len(excluded)], cautions, query)

@@ -1,61 +1,160 @@
-"""The part of a page that best shows why it was found."""
+"""The sentences, list items and rows of a page that best answer a question, within a number of characters."""
 
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hub.memory.search.matches import Match, matches_in
+from hub.memory.search.fitting import worth_of
+from hub.memory.search.matches import Match, Span, matches_in, merged
+from hub.memory.search.pieces import Part, Piece, pieces_of, plain_parts
 from hub.memory.search.question import Question
+from hub.memory.search.shortening import ELLIPSIS, Cutting, narrowed, shortened
+from workers.page import BlockType
 
-_LENGTH = 280
-_WHOLE = 1 << 30
-_SPACE = re.compile(r"\s+")
+USUAL_LENGTH = 500
+# A piece is left out, though there is room, if it is worth less than this share of the best.
+_LEAST_WORTH = 0.2
+# Of two pieces that are worth the same the shorter comes first, by this power of its length.
+_BREVITY = 0.1
+# What a joint takes at most, and what is saved where two pieces follow each other.
+_JOINT, _SAVED = 3, 2
+_SPACE = re.compile(r"\s{2,}|[^\S\t]")
+_AS_WRITTEN = (BlockType.TABLE, BlockType.CODE)
 
 
 class Snippet(NamedTuple):
     text: str
-    highlights: list[tuple[int, int]]
-    # Where in the whole text the matches lie for which it was chosen.
-    found: tuple[int, int]
+    highlights: list[Span]
+    # Where in the page's text the block starts that fits best.
+    found: int = 0
+    # How well that block's best piece fits. It grows with the rarity of the terms that stand together there.
+    fit: float = 0
 
 
-def _richest(matches: list[Match]) -> tuple[int, int]:
-    """The stretch with the most different terms, where one that is rare on the page counts for more."""
-    # Whole numbers, so that the score gathers no rounding error as terms come and go.
-    worth = {term: _WHOLE + _WHOLE // count for term, count in Counter(match.term for match in matches).items()}
-    inside: Counter[int] = Counter()
-    best, best_score, score, first = (matches[0].start, matches[0].end), 0, 0, 0
-    for match in matches:
-        score += 0 if inside[match.term] else worth[match.term]
-        inside[match.term] += 1
-        while match.end - (leaving := matches[first]).start > _LENGTH * 0.8 and leaving is not match:
-            inside[leaving.term] -= 1
-            score -= 0 if inside[leaving.term] else worth[leaving.term]
-            first += 1
-        if score > best_score:
-            best, best_score = (matches[first].start, match.end), score
-    return best
+def _chosen(pieces: Sequence[Piece], order: Iterable[int], most: int, in_one_run: bool) -> list[int]:
+    """As many as fit, each with its header. It is empty if the first does not."""
+    chosen, room = set[int](), most + _JOINT
+    for at in order:
+        header, size = pieces[at].header, 0
+        new = [each for each in (header, at) if each is not None and each not in chosen]
+        for each in new:
+            piece, beside = pieces[each], (each - 1 in chosen or each - 1 in new) + (each + 1 in chosen)
+            is_cut = piece.goes_on + (each > 0 and pieces[each - 1].goes_on)
+            size += piece.end - piece.start + _JOINT - _SAVED * beside + is_cut
+        if size <= room:
+            chosen.update(new)
+            room -= size
+        elif in_one_run or not chosen:
+            break
+    # A header says nothing without a row, unless there is nothing else.
+    needed = {pieces[at].header for at in chosen}
+    headers = {piece.header for piece in pieces} if in_one_run or len(chosen) > 1 else set()
+    return sorted(chosen - (headers - needed) or chosen)
 
 
-def snippet(text: str, question: Question, otherwise_at: int = 0) -> Snippet:
-    matches = matches_in(text, question)
-    low, high = _richest(matches) if matches else (otherwise_at, otherwise_at)
-    start = max(0, min(low - (_LENGTH - high + low) // 3, len(text) - _LENGTH, low)) if matches else low
-    end = max(high, min(len(text), start + _LENGTH))
-    # Begin and end between words, where there is a space near.
-    if start and (space := _SPACE.search(text, start - 1, min(low, start + 30))):
-        start = space.end()
-    if end < len(text) and (spaces := list(_SPACE.finditer(text, max(high, end - 30), end + 1))):
-        end = spaces[-1].start()
-    shown, highlights, position = "", list[tuple[int, int]](), start
-    for match in matches:
-        if match.start < start or match.end > end or match.end <= position:
+def _joint(text: str, parts: Sequence[Part], before: Piece, after: Piece, is_next: bool) -> str:
+    if before.part != after.part:
+        return "\n" if is_next else f"\n{ELLIPSIS}\n"
+    if before.type == BlockType.TABLE:
+        return "\n"
+    if not is_next:
+        return f"\n{ELLIPSIS}\n" if before.type == BlockType.CODE else f" {ELLIPSIS} "
+    gap = text[before.end : after.start]
+    is_wrapped = before.goes_on or (parts[before.part].is_wrapped and text[after.start].isalpha())
+    return "\n" if "\n" in gap and (before.type == BlockType.CODE or not is_wrapped) else " " * bool(gap)
+
+
+def _joined(text: str, parts: Sequence[Part], pieces: Sequence[Piece], chosen: list[int]) -> Cutting:
+    cutting: Cutting = [ELLIPSIS * (chosen[0] > 0 and pieces[chosen[0] - 1].goes_on)]
+    for before, at in zip([None, *chosen], chosen, strict=False):
+        if before is not None:
+            cutting.append(_joint(text, parts, pieces[before], pieces[at], before + 1 == at))
+        cutting.append((pieces[at].start, pieces[at].end))
+    return [*cutting, ELLIPSIS * pieces[chosen[-1]].goes_on]
+
+
+def _written(text: str, cutting: Cutting, matches: list[Match], as_written: Sequence[Span]) -> tuple[str, list[Span]]:
+    """The snippet and its highlights. White space is closed up, except in the spans that are `as_written`."""
+    places = merged(matches)
+    shown, highlights, ends, last = "", list[Span](), [end for _, end in places], None
+    for each in cutting:
+        if isinstance(each, str):
+            shown += each
             continue
-        shown += _SPACE.sub(" ", text[position : match.start])
-        begins = highlights.pop()[0] if highlights and match.start <= position else len(shown)
-        shown += _SPACE.sub(" ", text[max(position, match.start) : match.end])
-        highlights.append((begins, len(shown)))
-        position = match.end
-    shown += _SPACE.sub(" ", text[position:end])
-    indent = len(shown) - len(shown.lstrip())
-    return Snippet(shown.strip(), [(first - indent, last - indent) for first, last in highlights], (low, high))
+        position, end = each
+        kept = bisect_right(as_written, (position, len(text))) - 1
+        tidy = str if kept >= 0 and position < as_written[kept][1] else _closed_up
+        for at in range(bisect_right(ends, position), len(places)):
+            low, high = max(places[at][0], position), min(places[at][1], end)
+            if low >= end:
+                break
+            shown += tidy(text[position:low])
+            # A phrase may run on from one piece into the next.
+            begins = highlights.pop()[0] if at == last and not shown[highlights[-1][1] :].strip() else len(shown)
+            shown += tidy(text[low:high])
+            highlights.append((begins, len(shown)))
+            position, last = high, at
+        shown += tidy(text[position:end])
+    return shown, highlights
+
+
+def _closed_up(text: str) -> str:
+    return _SPACE.sub(lambda space: "\t" * space[0].count("\t") or " ", text)
+
+
+def _said(parts: Sequence[Part]) -> str:
+    return "\n".join(part.text for part in parts)
+
+
+def _what_counts(parts: Sequence[Part], question: Question) -> tuple[Sequence[Part], list[Match]]:
+    """Running headers and footers count only where nothing else has a term, or there is nothing else."""
+    body = [part for part in parts if part.type != BlockType.MARGIN]
+    matches = matches_in(_said(body), question)
+    if not matches and len(body) < len(parts) and ((found := matches_in(_said(parts), question)) or not body):
+        return parts, found
+    return body, matches
+
+
+def _place_of(offset: int, parts: Sequence[Part], pieces: Sequence[Piece]) -> int:
+    """The piece at this offset in the page's text, or the next."""
+    number = max(bisect_right([part.start for part in parts], offset) - 1, 0)
+    at = sum(len(part.text) + 1 for part in parts[:number]) + min(offset - parts[number].start, len(parts[number].text))
+    return min(bisect_right([piece.end for piece in pieces], at), len(pieces) - 1)
+
+
+def snippet_of(parts: Sequence[Part], question: Question, otherwise_at: int, most: int) -> Snippet:
+    """`otherwise_at` is the place in the page's text to show if it has none of the terms."""
+    parts, matches = _what_counts(parts, question)
+    text, pieces = _said(parts), pieces_of(parts, most - 2 * len(ELLIPSIS))
+    if not pieces:
+        return Snippet("", [])
+    order: Sequence[int]
+    if matches:
+        worth = worth_of(text, pieces, matches, question)
+        fit = max(worth)
+        order = sorted(
+            (at for at, each in enumerate(worth) if each >= fit * _LEAST_WORTH),
+            key=lambda at: (worth[at] < fit, -worth[at] / _burden(pieces[at])),
+        )
+    else:
+        order, fit = range(_place_of(otherwise_at, parts, pieces), len(pieces)), 0
+    best = pieces[order[0]]
+    if chosen := _chosen(pieces, order, most, in_one_run=not matches):
+        cutting = _joined(text, parts, pieces, chosen)
+    elif best.type == BlockType.TABLE and best.header is not None:
+        cutting = narrowed(text, pieces[best.header], best, matches, question, most)
+    else:
+        cutting = shortened(text, (best.start, best.end), matches, question, most)
+    as_written = [(piece.start, piece.end) for piece in pieces if piece.type in _AS_WRITTEN]
+    return Snippet(*_written(text, cutting, matches, as_written), parts[best.part].start, fit)
+
+
+def _burden(piece: Piece) -> float:
+    """Rows that fit equally well come in the table's order."""
+    return float((USUAL_LENGTH // 5 if piece.type == BlockType.TABLE else max(piece.end - piece.start, 60)) ** _BREVITY)
+
+
+def snippet(text: str, question: Question, otherwise_at: int = 0, most: int = USUAL_LENGTH) -> Snippet:
+    """Of a text that has no layout."""
+    return snippet_of(plain_parts(text), question, otherwise_at, most)

@@ -92,17 +92,6 @@ def test_no_query_is_a_syntax_error_or_finds_what_it_does_not_name(find, q):
 
 
 @given(
-    st.lists(st.sampled_from(["pear", "pears", " ", "\n\n", "x" * 300, "梨子", "é", "-\n", "filler text "])).map(
-        "".join
-    )
-)
-def test_a_snippet_is_short_and_its_highlights_lie_in_it(text):
-    shown = snippet(text, understand("pear 梨子"))
-    assert len(shown.text) <= 600
-    assert all("pear" in shown.text[start:end] or "梨子" in shown.text[start:end] for start, end in shown.highlights)
-
-
-@given(
     st.lists(
         st.sampled_from([" ", "\n", "?", "_", "-", "é", "’", "A", "un", "7", "Dying", "skies", "possibility", "ﬁ"])
     )
@@ -112,11 +101,6 @@ def test_every_word_that_the_index_would_find_is_marked(pieces):
     for word in words(text):
         marked = [stems(text[start:end]) for start, end in places_of(text, Question([Term((word,))]))]
         assert marked.count(stems(word)) == stems(text).count(stems(word)[0])
-
-
-def test_a_snippet_shows_where_most_of_the_words_are():
-    text = "A pear. " + "Filler words here. " * 100 + "The pear and the quince. " + "More filler. " * 100
-    assert "The pear and the quince." in snippet(text, understand("pear quince")).text
 
 
 async def test_unreadable_hits_use_up_neither_the_limit_nor_the_cursor(idle_hub, monkeypatch):

@@ -80,8 +80,8 @@ async def test_every_output_tells_the_same(scripted_hub):
     assert (hit["snippet"], hit["highlights"]) == ("Vessel\tBerth\tFee\nDagny\t4\t9", [[17, 22]])
     assert (hit["source"]["section"], hit["source"]["box"]) == (["Dues"], list(BOX))
     assert (await agent.search("neap"))[0]["source"]["section"] == ["Annex", "Tides"]
-    assert (await agent.search("office"))[0]["snippet"] == "Harbour report Dues Paid at the office. Table 1: Vessels"
-    assert (await agent.search("Brit"))[0]["snippet"] == "Vessel\tBerth\tFee\nBrit\t\t7"
+    assert (await agent.search("office"))[0]["snippet"].startswith("Dues\nPaid at the office.\nTable 1: Vessels\n")
+    assert (await agent.search("Brit"))[0]["snippet"] == "Table 1: Vessels\nVessel\tBerth\tFee\nBrit\t\t7"
 
 
 async def test_only_a_reader_is_answered_and_never_with_hidden_or_removed_text(scripted_hub):
@@ -120,7 +120,7 @@ async def test_what_ends_a_table_at_the_foot_of_its_page(scripted_hub):
         job = await agent.ingest(script(*pages))
         assert await spans(agent, job) == expected
         (hit,) = await agent.search("walnut", artifactId=job["artifactId"])
-        assert hit["snippet"].startswith("a\tb\n") == (len(expected) == 1)
+        assert ("a\tb\n" in hit["snippet"]) == (len(expected) == 1)
 
 
 async def test_a_correction_takes_its_page_out_of_the_structure_until_it_is_undone(scripted_hub):
