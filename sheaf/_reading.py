@@ -50,7 +50,6 @@ class ReadingCalls:
         include_running: bool = False,
     ) -> AsyncIterator[models.Text]:
         """The whole range, in as many replies as it takes. Each has the job's status as it was then."""
-        last = str(pages).partition("-")[2]
         while True:
             text = await self.text(
                 artifact_id,
@@ -63,7 +62,7 @@ class ReadingCalls:
             yield text
             if not text.next_page:
                 return
-            pages = f"{text.next_page}-{last}"
+            pages = TextQuery(pages=str(pages)).pages_from(text.next_page)
 
     async def pages(
         self,
@@ -74,7 +73,7 @@ class ReadingCalls:
         include_hidden: bool = False,
         include_running: bool = False,
     ) -> AsyncIterator[models.Page]:
-        """Every page in the range, such as `3`, `2-9` or `40-`."""
+        """Every page in the range, such as `3`, `2-9`, `40-` or `2-4,9`."""
         async for text in self.texts(
             artifact_id, pages, format=format, include_hidden=include_hidden, include_running=include_running
         ):

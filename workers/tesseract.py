@@ -6,6 +6,8 @@ import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from workers.language_codes import CODES, code_meant
+
 INSTALL_ADVICE = (
     "Install it (`apt-get install tesseract-ocr`, `dnf install tesseract` or `brew install tesseract`) "
     "where the workers run."
@@ -56,9 +58,18 @@ def absence_advice() -> str:
 
 
 def language_advice(missing: Iterable[str]) -> str:
+    """A package is named only if there is one."""
     names = sorted(missing)
-    packages = " ".join("tesseract-ocr-" + re.sub("[_/]", "-", name.lower()) for name in names)
-    return (
-        f"No worker has the OCR language {', '.join(names)}. "
-        f"Install it (`apt-get install {packages}` or `brew install tesseract-lang`) where the workers run."
-    )
+    remedies = [_other_remedy(name) for name in names if name not in CODES]
+    if packages := " ".join("tesseract-ocr-" + name.replace("_", "-") for name in names if name in CODES):
+        remedies += [
+            f"Install it (`apt-get install {packages}` or `brew install tesseract-lang`) where the workers run."
+        ]
+    return " ".join([f"No worker has the OCR language {', '.join(names)}.", *remedies])
+
+
+def _other_remedy(name: str) -> str:
+    if name.startswith("script/"):
+        return f"Put {name}.traineddata into Tesseract's tessdata folder where the workers run."
+    code = code_meant(name) or "a code such as eng or fra"
+    return f"Tesseract has no code {name}: upload or derive the file again with {code} in its place."

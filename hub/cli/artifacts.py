@@ -90,7 +90,7 @@ async def ls(
 async def text(
     client: Client,
     artifact: ArtifactName,
-    pages: Annotated[str, typer.Option(help="Such as 3, 2-9 or 40-.")] = "1-",
+    pages: Annotated[str, typer.Option(help="Such as 3, 2-9, 40- or 2-4,9.")] = "1-",
     format: Annotated[
         TextFormat, typer.Option(help="blocks prints each with its type, or all of it with --json.")
     ] = "text",

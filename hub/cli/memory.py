@@ -13,7 +13,7 @@ from hub.cli.filing import with_filters
 from hub.cli.support import AsJson, IncludeRunning, fail, with_client, without_subcommand
 from hub.cli.terminal import count, local_time, say, show_json, show_marked, show_table, show_text, warn
 from hub.protocols.names import artifact_id
-from hub.protocols.still_reading import search_warning
+from hub.protocols.still_reading import page_list, search_warning, unsearched_files, unsearched_part
 from sheaf import Client
 from sheaf.models import Filters, Hit, InboxPage, Note, NoteRequest, NoteType, Relation, SearchResults
 from sheaf.models.notes import MAX_BODY_BYTES
@@ -41,7 +41,14 @@ def _citation(hit: Hit) -> str:
 def show_hits(results: SearchResults) -> None:
     for hit in results.items:
         say(_citation(hit), style="bold")
-        show_marked(hit.snippet, hit.highlights)
+        if hit.source and hit.source.section:
+            say("In", " > ".join(hit.source.section), style="dim")
+        if hit.source and len(hit.source.pages or ()) > 1:
+            say("Matching pages:", page_list(hit.source.pages or ()), style="dim")
+        if hit.snippet:
+            show_marked(hit.snippet, hit.highlights)
+        if hit.snippet and hit is not results.items[-1]:
+            say()
     for cause in results.degraded:
         warn(cause)
 
@@ -58,13 +65,20 @@ def _show_note(shown: Note, *more: str) -> None:
 async def search(
     client: Client,
     filters: Filters,
-    words: Annotated[list[str], typer.Argument(metavar="QUERY...", help='Words, a question, or "a phrase".')],
+    words: Annotated[
+        list[str], typer.Argument(metavar="QUERY...", help='Words, a question, "as written", or a prefix*.')
+    ],
     limit: Annotated[int, typer.Option(min=1, max=100)] = 10,
     mode: Literal["auto", "keyword", "hybrid"] = "auto",
     artifact: Annotated[str | None, typer.Option(help="Only in this artifact.")] = None,
     project: Project = None,
     author: str | None = None,
     type: NoteType | None = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(help='Words, or "a phrase", that a hit must not have. Repeatable.')
+    ] = None,
+    group_by: Annotated[Literal["artifact"] | None, typer.Option(help="Only the best hit of each document.")] = None,
+    snippet_chars: Annotated[int | None, typer.Option(min=0, max=2000, help="The longest snippet.")] = None,
     include_running: IncludeRunning = False,
     as_json: AsJson = False,
 ) -> None:
@@ -80,11 +94,19 @@ async def search(
         author=author,
         type=type,
         filters=filters,
+        exclude=" ".join(exclude or ()),
+        group_by=group_by,
+        snippet_chars=snippet_chars,
         include_running=include_running,
     )
     (show_json if as_json else show_hits)(results)
-    if not (results.items or as_json):
+    cause = await unsearched_part(client, within) if within and len(results.items) < limit else None
+    if cause:
+        warn(cause)
+    elif not (results.items or as_json):
         warn("Nothing that you may read matches.")
+    if results.unsearched and not cause:
+        warn(unsearched_files(results.unsearched), "See `sheaf ls --status unread`.")
     if warning:
         warn(warning)
 

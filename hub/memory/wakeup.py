@@ -1,6 +1,7 @@
 """A bounded preview for an agent that has just started. It carries no cursor, so it can acknowledge nothing."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from hub.coordination.access import active_tasks
 from hub.memory.inbox import Inbox
@@ -10,8 +11,11 @@ from ingest.catalog import Catalog
 from sheaf.models import NotePreview, Scope, Wakeup, WakeupItem, WakeupSection
 from sheaf.models._base import Paging
 from sheaf.models.memory import MAX_WAKEUP_BYTES, WakeupQuery
+from sheaf.models.notes import one_for_each_document
 
 _ITEMS = 20
+# How many notes are read to find the recent ones, however few documents they belong to.
+_NOTES_READ = 60
 
 
 def _fill(envelope: Wakeup, offered: dict[str, Iterator[WakeupItem]], budget: int) -> None:
@@ -46,10 +50,11 @@ class Wakeups:
         profile = self._history.recall(principal, paging, [f"profile:{principal.subject}"])
         unread = self._inbox.unread(principal, consumer, _ITEMS + 1)
         recent = self._history.recall(principal, paging)
+        latest = one_for_each_document(item.note for item in islice(recent, _NOTES_READ))
         offered: dict[str, Iterator[WakeupItem]] = {
             "profile": (WakeupItem(note=NotePreview.of(item.note, excerpt)) for item in profile),
             "inbox": (WakeupItem(note=NotePreview.of(item.note, excerpt), reasons=item.reasons) for item in unread),
-            "recent": (WakeupItem(note=NotePreview.of(item.note, excerpt // 4)) for item in recent),
+            "recent": (WakeupItem(note=NotePreview.of(note, excerpt // 4)) for note in latest),
             "activeTasks": (WakeupItem(task=task) for task in tasks),
         }
         sections = {kind: WakeupSection(kind=kind, items=[], has_more=False) for kind in offered}
@@ -57,6 +62,7 @@ class Wakeups:
             consumer_id=consumer, sections=list(sections.values()), truncated=False, next_action="read-inbox"
         )
         _fill(envelope, offered, budget)
+        sections["recent"].has_more = sections["recent"].has_more or next(recent, None) is not None
         cut = any(item.note and item.note.excerpt for section in envelope.sections for item in section.items)
         envelope.truncated = cut or any(section.has_more for section in envelope.sections)
         if not (sections["inbox"].items or sections["inbox"].has_more):

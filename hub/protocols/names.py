@@ -53,6 +53,7 @@ async def artifact_id(client: Client, name: str) -> str:
     if is_artifact_id(name):
         return name
     found = {manifest.artifact_id: manifest async for manifest in _called(client, name)}
+    found = found or await _inner_files(client, name)
     if not found:
         message = f"No artifact that you may read is named {name}.{await _advice(client, name)}"
         raise SheafError(ErrorCode.NOT_FOUND, message)
@@ -106,6 +107,23 @@ async def _called(client: Client, name: str) -> AsyncIterator[Manifest]:
                 yield manifest
 
 
+async def _inner_files(client: Client, name: str) -> dict[str, Manifest]:
+    """By the path that a hit is cited with. No list holds the files of all archives, but search knows their names."""
+    words = name.replace('"', " ")
+    try:
+        hits = (
+            await client.search(f'"{words}"', limit=100, mode="keyword", group_by="artifact", snippet_chars=0)
+        ).items
+    except ValidationError:
+        return {}
+    except SheafError as error:
+        if error.code not in (ErrorCode.SCOPE_DENIED, ErrorCode.INVALID_REQUEST):
+            raise
+        return {}
+    inner = [hit.source for hit in hits if hit.source and hit.source.parent_id]
+    return {it.artifact_id: await client.artifact(it.artifact_id) for it in inner if name in (it.path, it.filename)}
+
+
 async def _advice(client: Client, name: str) -> str:
     first, _, rest = name.partition("/")
     with suppress(ValidationError):
@@ -119,5 +137,6 @@ async def _advice(client: Client, name: str) -> str:
 def _told_apart(manifest: Manifest, names: Mapping[str, str]) -> str:
     where = manifest.collection_id
     place = f"{names.get(where, where)}/{manifest.path}" if where else "in no collection"
+    place = f"{manifest.path} inside {manifest.parent_id}" if manifest.parent_id else place
     facts = f"{manifest.size_bytes:,} bytes, by {manifest.created_by} on {manifest.created_at:%Y-%m-%d %H:%M} UTC"
     return f"{place}  ({facts})"

@@ -1,6 +1,7 @@
-"""What the command line and MCP say of documents that are still being read, so that no part is taken for the whole."""
+"""What is said of text that is unread or still being read, so that no part is taken for the whole."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from sheaf import Client, ErrorCode, SheafError
 from sheaf.models import JobStatus, Matches, Text
@@ -16,15 +17,25 @@ def _gaps(present: Iterable[int], first: int, last: int) -> Iterator[str]:
         first = number + 1
 
 
+def page_list(pages: Iterable[int]) -> str:
+    """Such as 2-4,9, which can be given as `pages`. The numbers come in order."""
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda it: it[1] - it[0])]
+    named = ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_RANGES_NAMED])
+    return named + (" and more" if runs[_RANGES_NAMED:] else "")
+
+
 def text_warning(text: Text, pages: str) -> str | None:
     """For the reply to a request for these pages. Those from its `next_page` on are not spoken of."""
     if text.status.ended:
         return None
     if not text.page_count:
         return "This document is still being read, and no page of it is there yet."
-    first, last = TextQuery(pages=pages).first_and_last()
-    last = text.next_page - 1 if text.next_page else min(last or text.page_count, text.page_count)
-    gaps = list(_gaps((page.page for page in text.pages), first, last))
+    end = text.next_page - 1 if text.next_page else text.page_count
+    gaps = [
+        gap
+        for first, last in TextQuery(pages=pages).merged_ranges()
+        for gap in _gaps((page.page for page in text.pages if first <= page.page <= last), first, min(last, end))
+    ]
     named = ", ".join(gaps[:_RANGES_NAMED]) + (" and more" if gaps[_RANGES_NAMED:] else "")
     missing = f" Pages that are not there yet: {named} (of {text.page_count})." if gaps else ""
     return f"This document is still being read.{missing}"
@@ -57,3 +68,29 @@ async def search_warning(client: Client, artifact_id: str | None) -> str | None:
         if error.code not in (ErrorCode.NOT_FOUND, ErrorCode.SCOPE_DENIED):
             raise
     return None
+
+
+async def unsearched_part(client: Client, artifact_id: str) -> str | None:
+    """Why a search within this artifact has missed some or all of it."""
+    try:
+        manifest = await client.artifact(artifact_id)
+    except SheafError as error:
+        if error.code == ErrorCode.NOT_FOUND:
+            return "Nothing was searched, since no file that you may read has this id."
+        if error.code == ErrorCode.SCOPE_DENIED:
+            return "No file was searched, since your token lacks the scope artifact.read."
+        raise
+    if (job := manifest.derivation) is None:
+        return f"This file has no text to search. {manifest.no_reader or 'Its owner can derive it.'}"
+    if job.status == JobStatus.COMPLETED or not (job.status.ended or job.waiting_for):
+        return None
+    cause = job.message or job.waiting_for or ""
+    if job.status == JobStatus.PARTIAL:
+        return f"A part of this file was not read, and so was not searched. {cause}".strip()
+    return f"The latest reading of this file is {job.status}, and gave no text to search. {cause}".strip()
+
+
+def unsearched_files(number: int) -> str:
+    if number == 1:
+        return "1 file was not searched, since it has no text."
+    return f"{number:,} files were not searched, since they have no text."

@@ -96,17 +96,39 @@ class WaitQuery(Request):
     wait: float = Field(default=0, ge=0, allow_inf_nan=False, description="Seconds. More than 300 counts as 300.")
 
 
+LAST_PAGE = 999_999_999
+_RANGE = "[1-9][0-9]{0,8}(-([1-9][0-9]{0,8})?)?"
+
+
 class TextQuery(Request):
-    pages: str = Field(default="1-", pattern=r"^[1-9][0-9]{0,8}(-([1-9][0-9]{0,8})?)?$")
+    pages: str = Field(
+        default="1-", max_length=1000, pattern=f"^{_RANGE}(, ?{_RANGE})*$", description="Such as 3, 2-9, 40- or 2-4,9."
+    )
     max_chars: int = Field(default=50_000, ge=1, le=1_000_000)
     format: TextFormat = "text"
     include_hidden: bool = False
     include_running: bool = Field(default=False, description="Also the pages that a first derivation has read so far.")
 
-    def first_and_last(self) -> tuple[int, int | None]:
-        """A range that runs to the end of the document has no last page."""
-        first, dash, last = self.pages.partition("-")
-        return int(first), int(last) if last else None if dash else int(first)
+    def ranges(self) -> list[tuple[int, int]]:
+        """The first and last page of each, as they were given. One that runs to the end has `LAST_PAGE`."""
+        parts = (part.partition("-") for part in self.pages.split(","))
+        return [(int(first), int(last or LAST_PAGE) if dash else int(first)) for first, dash, last in parts]
+
+    def merged_ranges(self, start: int = 1) -> list[tuple[int, int]]:
+        """In order, with no page twice, and none before `start`."""
+        merged = []
+        for first, last in sorted(self.ranges()):
+            if last >= start:
+                merged.append((max(first, start), last))
+                start = last + 1
+        return merged
+
+    def pages_from(self, start: int) -> str:
+        """What to ask for next, after a reply whose `next_page` is `start`."""
+        return ",".join(
+            f"{first}-" if last == LAST_PAGE else str(first) if first == last else f"{first}-{last}"
+            for first, last in self.merged_ranges(start)
+        )
 
 
 class ImageQuery(Request):

@@ -1,5 +1,6 @@
 """The views of shared memory: inbox, wakeup, timeline, graph, and facts about notes."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
@@ -10,6 +11,7 @@ from sheaf.models.notes import NODE, Note, NoteSource, NoteType
 from sheaf.models.tasks import TaskSummary
 
 MAX_WAKEUP_BYTES = 65_536
+_EXTENT = re.compile(", pages? [0-9-]+$")
 
 ConsumerId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._:@/-]{1,128}$")]
 
@@ -67,10 +69,15 @@ class NotePreview(Model):
     project: str | None = omitted_if_none()
     body: str
     excerpt: bool = Field(description="Whether `body` is only the beginning.")
+    # Present if the note holds the text of this artifact.
+    artifact_id: str | None = omitted_if_none()
 
     @classmethod
     def of(cls, note: Note, size: int) -> Self:
-        """With the first `size` bytes of the body."""
+        """With the first `size` bytes of the body. A derived note stands for its whole document, and has one line."""
+        if source := note.derived_from:
+            line = {"title": _EXTENT.sub("", note.title), "body": f"The text of artifact:{source}.", "excerpt": True}
+            return cls.model_validate(vars(note) | line | {"artifact_id": source})
         body = note.body[:size].encode()[:size].decode(errors="ignore")
         return cls.model_validate(vars(note) | {"body": body, "excerpt": len(body) < len(note.body)})
 

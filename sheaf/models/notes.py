@@ -1,8 +1,9 @@
 """Notes, and searching them."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field, StringConstraints
 
@@ -71,6 +72,24 @@ class Note(NoteFields):
     role: Literal["data"] = "data"
     trust: Literal["untrusted-memory", "untrusted-data"] = "untrusted-memory"
     body: str
+
+    @property
+    def derived_from(self) -> str | None:
+        """The id of the artifact whose text it holds. None if someone wrote it."""
+        links = (it.target for it in self.relations if it.type == "x-derived-from" and self.trust == "untrusted-data")
+        return next((target.removeprefix("artifact:") for target in links), None)
+
+
+N = TypeVar("N", bound=Note)
+
+
+def one_for_each_document(notes: Iterable[N]) -> Iterator[N]:
+    """The text of a long document fills several notes. The first of them stands for the rest."""
+    seen = set()
+    for note in notes:
+        if (key := note.derived_from or note.id) not in seen:
+            seen.add(key)
+            yield note
 
 
 class NoteReceipt(Model):

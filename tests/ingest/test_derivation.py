@@ -90,8 +90,8 @@ async def test_a_language_that_no_worker_has_is_named_with_its_package(hub):
     async def waiting_for():
         return (await hub.alpha.get(f"/v1/derivations/{job['jobId']}"))["waitingFor"]
 
-    job = (await hub.alpha.upload(scan_png("A page."), derive={"languages": ["eng", "tir_old"]}))["derivation"]
-    assert "tesseract-ocr-tir-old" in await eventually(waiting_for)
+    job = (await hub.alpha.upload(scan_png("A page."), derive={"languages": ["eng", "ita_old"]}))["derivation"]
+    assert "tesseract-ocr-ita-old" in await eventually(waiting_for)
     assert (await hub.alpha.ingest("Others go on."))["status"] == "completed"
 
 

@@ -58,14 +58,14 @@ async def test_a_worker_that_knows_only_the_broker_reads_a_scan(hub, start_worke
 
 async def test_a_unit_goes_to_a_worker_that_has_its_language(hub, start_worker, tmp_path):
     (tmp_path / "tessdata").mkdir()
-    (tmp_path / "tessdata" / "tlh.traineddata").symlink_to(Path(find_tesseract().tessdata, "eng.traineddata"))
+    (tmp_path / "tessdata" / "dzo.traineddata").symlink_to(Path(find_tesseract().tessdata, "eng.traineddata"))
     await joined(hub, start_worker(scripted=True))
-    manifest = await hub.alpha.upload(script("scan pid", "say digital", "scan pid"), derive={"languages": ["tlh"]})
+    manifest = await hub.alpha.upload(script("scan pid", "say digital", "scan pid"), derive={"languages": ["dzo"]})
 
     async def stalled():
         return (await status(hub, manifest))["waitingFor"]
 
-    assert "tesseract-ocr-tlh" in await eventually(stalled)
+    assert "tesseract-ocr-dzo" in await eventually(stalled)
     able = start_worker(scripted=True, TESSDATA_PREFIX=str(tmp_path / "tessdata"))
     first, second, third = await hub.alpha.texts(await hub.alpha.finish(manifest["derivation"]))
     assert second == "digital" and {int(first), int(third)} <= {process.pid for process in able.family()}

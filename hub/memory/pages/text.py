@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from hub.memory.files import NoteFiles
 from hub.memory.gate import admit_jobs
-from hub.memory.pages.reading import LAST_POSSIBLE_PAGE, PageReader, chosen_languages, hidden_texts, pages_between
+from hub.memory.pages.reading import PageReader, StoredPage, chosen_languages, hidden_texts, pages_between
 from hub.memory.structure.blocks import blocks_of
 from hub.memory.structure.markdown import markdown_of
 from hub.memory.structure.outline import Levels, levels_of
@@ -53,20 +53,24 @@ class Texts:
 
     def read(self, principal: Principal, artifact_id: str, query: TextQuery) -> Text:
         principal.require(Scope.ARTIFACT_READ)
-        first, last = query.first_and_last()
-        last = last or LAST_POSSIBLE_PAGE
-        if last < first:
+        if any(last < first for first, last in query.ranges()):
             raise _bad_range("The range of pages ends before it begins.")
         with self._catalog.read() as db:
             artifact = readable_artifact(db, principal, artifact_id)
             job = job_of(db, artifact)
-            if job.pages_total is not None and first > max(job.pages_total, 1):
-                raise _bad_range(f"The document has {job.pages_total} pages, so there is no page {first}.")
+            highest = max(first for first, _ in query.ranges())
+            if job.pages_total is not None and highest > max(job.pages_total, 1):
+                raise _bad_range(f"The document has {job.pages_total} pages, so there is no page {highest}.")
             is_served = admit_jobs(db, principal, [job.id], query.include_running)
-            stored = pages_between(db, job.id, first, last, _PAGES_A_REPLY + 1) if is_served else []
-            hidden = hidden_texts(db, job.id, first, stored[-1].page) if stored and query.include_hidden else {}
+            stored: list[StoredPage] = []
+            hidden: dict[int, str] = {}
+            chosen: dict[int, list[str]] = {}
+            for first, last in query.merged_ranges() if is_served else ():
+                if part := pages_between(db, job.id, first, last, _PAGES_A_REPLY + 1 - len(stored)):
+                    stored += part
+                    hidden |= hidden_texts(db, job.id, first, part[-1].page) if query.include_hidden else {}
+                    chosen |= chosen_languages(db, job.id, first, part[-1].page) if job.languages == CHOSEN else {}
             levels = levels_of(db, job.id) if stored and query.format != "text" else Levels()
-            chosen = chosen_languages(db, job.id, first, stored[-1].page) if stored and job.languages == CHOSEN else {}
         shown: list[Page] = []
         reader, room, next_page = PageReader(self._catalog, self._files), query.max_chars, None
         plain = ((page, reader.text(page), None) for page in stored)

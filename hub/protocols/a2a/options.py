@@ -1,6 +1,8 @@
 """What the metadata of a message to the hub itself asks for. Other keys are the sender's own."""
 
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
 
 from hub.web.parsing import invalid, validating
 from sheaf.models import ArtifactFields, Filters
@@ -9,11 +11,15 @@ from sheaf.models._base import Request
 Json = dict[str, Any]
 
 _FILING = ("collectionId", "path", "metadata", "tags")
+_SEARCH = ("filters", "includeRunning", "exclude", "groupBy", "snippetChars")
 
 
 class SearchOptions(Request):
     filters: Filters = Filters()
     include_running: bool = False
+    exclude: str = Field(default="", max_length=2000)
+    group_by: Literal["artifact"] | None = None
+    snippet_chars: int | None = Field(default=None, ge=0, le=2000)
 
 
 def _chosen(metadata: Json, keys: tuple[str, ...]) -> Json:
@@ -30,7 +36,7 @@ def _with_integers(value: object) -> object:
 def search_options(metadata: Json) -> Json:
     """As the task keeps them."""
     with validating():
-        options = SearchOptions.model_validate(_chosen(metadata, ("filters", "includeRunning")))
+        options = SearchOptions.model_validate(_chosen(metadata, _SEARCH))
     return options.model_dump(mode="json", exclude_defaults=True)
 
 

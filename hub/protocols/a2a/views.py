@@ -12,6 +12,7 @@ from hub.coordination.access import HUB_AGENT
 from hub.protocols.a2a.options import Json, SearchOptions
 from hub.protocols.a2a.parts import fits_protobuf
 from hub.protocols.a2a.services import A2aServices
+from hub.protocols.still_reading import unsearched_files
 from ingest.access import Principal
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Hit, Scope, Task, TaskEvent, TaskState
@@ -144,13 +145,11 @@ class View:
         yield {"artifactId": artifact_id, "name": manifest.filename, "parts": [*pages, backlink], "metadata": facts}
 
     def _hits(self, question: str, within: str | None, options: SearchOptions) -> Json:
-        query = SearchQuery(
-            q=question, artifact_id=within, include_running=options.include_running, **dict(options.filters)
-        )
-        results = self._services.search.find(self._principal, query)
-        lines = [f"{_citation(hit)}: {hit.snippet}" for hit in results.items]
-        parts = [
-            {"text": "\n".join(lines) or "Nothing that you may read matches."},
-            {"data": results.model_dump(mode="json")},
-        ]
+        asked = options.model_dump(by_alias=False, exclude={"filters"}) | dict(options.filters)
+        results = self._services.search.find(self._principal, SearchQuery(q=question, artifact_id=within, **asked))
+        # A hit's further lines are indented, so that none can pass for a citation.
+        lines = ["\n  ".join(f"{_citation(hit)}: {hit.snippet}".splitlines()) for hit in results.items]
+        lines = lines or ["Nothing that you may read matches."]
+        lines += [unsearched_files(results.unsearched)] if results.unsearched else []
+        parts = [{"text": "\n".join(lines)}, {"data": results.model_dump(mode="json")}]
         return {"artifactId": f"search.{within}" if within else "search", "parts": parts, "metadata": _UNTRUSTED}

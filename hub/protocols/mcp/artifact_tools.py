@@ -7,6 +7,7 @@ from pydantic import Field
 
 from hub.protocols.mcp.documents import Document, standing
 from hub.protocols.mcp.filters import Day, Folder, Meta, filters_of
+from hub.protocols.mcp.rendering import lines
 from hub.protocols.mcp.toolkit import (
     ArtifactName,
     Caller,
@@ -28,6 +29,12 @@ tools = Tools()
 class Documents(Untrusted):
     artifacts: list[Document]
     next_cursor: str | None
+
+    def content(self) -> str:
+        return lines(*(lines(document.content(), document.next) for document in self.artifacts))
+
+    def rendered(self) -> str:
+        return super().rendered() or "No file that you may read fits."
 
 
 @tools.reading
@@ -60,7 +67,7 @@ async def artifact_list(
     return Documents(
         artifacts=[Document.of(manifest, with_advice=False) for manifest in page.artifacts],
         next_cursor=page.next_cursor,
-        next="Pass nextCursor as cursor for older files." if page.next_cursor else None,
+        next=f'Older files: cursor="{page.next_cursor}".' if page.next_cursor else None,
     )
 
 
@@ -88,6 +95,14 @@ async def artifact_update(
 ) -> Document:
     """Replace a file's path, filename, metadata or tags. What you leave out stays."""
     return Document.of(await hub.update(artifact_id, filename=filename, path=path, metadata=metadata, tags=tags))
+
+
+@tools.writing(idempotent=True, destructive=True)
+async def artifact_cancel(hub: Caller, artifact_id: ArtifactName) -> Document:
+    """Cancel the job that is reading a file of yours. The file stays."""
+    if (job := (await hub.artifact(artifact_id)).derivation) and not job.status.ended:
+        await hub.cancel(job.job_id)
+    return await standing(hub, artifact_id, 0)
 
 
 class Trashed(Result):

@@ -5,35 +5,35 @@ import json
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
 
 from pydantic import Field, JsonValue
 
-from hub.protocols.mcp.filters import Day, Folder, Meta, filters_of
+from hub.protocols.mcp import rendering
+from hub.protocols.mcp.reading_tools import artifact_text
+from hub.protocols.mcp.rendering import facts, lines, named, quoted
 from hub.protocols.mcp.toolkit import (
-    NOT_FINAL,
     Caller,
-    CollectionName,
     Cursor,
     Result,
     Seconds,
     Tools,
     Untrusted,
     VisibilityText,
-    with_running,
 )
-from hub.protocols.still_reading import search_warning
-from sheaf import models
+from hub.protocols.names import is_artifact_id
+from sheaf import ErrorCode, SheafError, models
+from sheaf.models._base import omitted_if_none
 from sheaf.models.memory import ConsumerId, TimelineQuery
+from sheaf.models.notes import one_for_each_document
 from sheaf.models.tasks import EventQuery, TaskQuery
 
 T = TypeVar("T")
 
 tools = Tools()
 
-_READ_ON = "memory_read gives a note whole where `excerpt` is true."
+_READ_ON = "memory_read gives the whole of a note that is an excerpt."
 _POLL_SECONDS = 1
 _EDGES = 60
 _EVENTS = 5
@@ -108,61 +108,48 @@ async def memory_write(
     )
 
 
-class Found(Untrusted, models.SearchResults):
-    warning: str | None = Field(default=None, description="Set while documents are still being read.")
-
-
-@tools.reading
-async def memory_search(
-    hub: Caller,
-    q: Annotated[str, Field(description='Words or a whole question. Any word may match, and "a phrase" must.')],
-    limit: Annotated[int, Field(ge=1, le=25)] = 8,
-    artifact_id: Annotated[str | None, Field(description="Search only this file: an id, filename or path.")] = None,
-    project: str | None = None,
-    author: str | None = None,
-    type: models.NoteType | None = None,
-    tag: str | None = None,
-    cursor: Cursor = None,
-    collection: CollectionName = None,
-    path: Folder = None,
-    media_type: str | None = None,
-    meta: Meta = None,
-    created_from: Day = None,
-    created_to: Day = None,
-    include_superseded: bool = False,
-) -> Found:
-    """Search the pages of uploaded documents, and notes. Each hit has a snippet, and a page's hit has its source."""
-    filters = filters_of(collection, path, media_type, tag, meta, created_from, created_to, include_superseded)
-    warning = await search_warning(hub, artifact_id)
-    search = partial(hub.search, q, limit=limit, cursor=cursor, artifact_id=artifact_id)
-    results = await with_running(partial(search, project=project, author=author, type=type, filters=filters))
-    steps = "Read a page with artifact_text(artifactId, pages), and a note with memory_read(id)."
-    more = " Pass nextCursor as cursor for more hits." if results.next_cursor else ""
-    nothing = "Nothing matches yet. Search again later." if warning else "Nothing matches. Try other words."
-    return Found(
-        **vars(results), warning=warning and f"{warning} {NOT_FINAL}", next=steps + more if results.items else nothing
-    )
-
-
 class NotePart(Untrusted):
     note: models.Note
     next_offset: int | None
+    # Present if pages were asked for. The note's body is then their text.
+    pages: list[models.Page] | None = omitted_if_none()
+
+    def content(self) -> str:
+        note = self.note
+        if self.pages is not None:
+            return lines(facts(named(note.title), note.derived_from), rendering.pages(self.pages))
+        listed = {"project", "participants", "about", "tags", "artifacts", "supersedes", "relations", "occurred_at"}
+        more = not note.derived_from and note.model_dump(mode="json", include=listed, exclude_defaults=True)
+        return lines(
+            rendering.note_heading(note, note.visibility, note.derived_from, more and named(more)), quoted(note.body)
+        )
 
 
 @tools.reading
 async def memory_read(
     hub: Caller,
     id: Annotated[str, Field(description="A note's id, mem_...")],
-    offset: Annotated[int, Field(ge=0, description="Where in the body to begin, in characters.")] = 0,
+    offset: Annotated[int, Field(ge=0)] = 0,
     max_chars: Annotated[int, Field(ge=1, le=50_000)] = 20_000,
+    pages: Annotated[str | int | None, Field(description="If it is a file's text: such as 3 or 2-4,9.")] = None,
 ) -> NotePart:
     """Read a note."""
+    if is_artifact_id(id):
+        raise SheafError(ErrorCode.INVALID_REQUEST, "That is a file's id: give it to artifact_text as artifactId.")
     note, end = await hub.note(id), offset + max_chars
+    if pages is not None:
+        if note.derived_from is None:
+            raise SheafError(ErrorCode.INVALID_REQUEST, "This note is no file's text, so leave out pages.")
+        text = await artifact_text(hub, note.derived_from, pages, max_chars, offset)
+        note.body = "\n\n".join(page.text for page in text.pages)
+        advice = " ".join(filter(None, [text.warning, text.next])) or None
+        return NotePart(note=note, next_offset=text.next_offset, pages=text.pages, next=advice)
     more = end < len(note.body)
+    by_page = ", or with the pages that you want" if note.derived_from else ""
     return NotePart(
         note=note.model_copy(update={"body": note.body[offset:end]}),
         next_offset=end if more else None,
-        next=f"The body goes on. Call again with offset={end}." if more else None,
+        next=f"The body goes on. Call again with offset={end}{by_page}." if more else None,
     )
 
 
@@ -173,6 +160,11 @@ class Moment(models.NotePreview):
 class Recent(Untrusted):
     items: list[Moment]
     next_cursor: str | None
+
+    def content(self) -> str:
+        return lines(
+            *(rendering.preview(it, it.temporal_status != "current" and it.temporal_status) for it in self.items)
+        )
 
 
 @tools.reading
@@ -191,10 +183,13 @@ async def memory_timeline(
     )
     page = await hub.call(models.Timeline, "/v2/memory/timeline", query=query)
     items = [
-        Moment(**vars(models.NotePreview.of(item, 400)), temporal_status=item.temporal_status) for item in page.items
+        Moment(**vars(models.NotePreview.of(item, 400)), temporal_status=item.temporal_status)
+        for item in one_for_each_document(page.items)
     ]
-    more = " Pass nextCursor as cursor for older notes." if page.next_cursor else ""
-    return Recent(items=items, next_cursor=page.next_cursor, next=_READ_ON + more)
+    more = f' Older notes: cursor="{page.next_cursor}".' if page.next_cursor else ""
+    return Recent(
+        items=items, next_cursor=page.next_cursor, next=_READ_ON + more if items else "There are no such notes."
+    )
 
 
 class Linked(Untrusted, models.Graph):
@@ -219,12 +214,19 @@ class Awake(Untrusted):
     sections: list[models.WakeupSection]
     truncated: bool
 
+    def content(self) -> str:
+        def shown(section: models.WakeupSection) -> str:
+            extent = " the first of more" if section.has_more else "" if section.items else " none"
+            return lines(f"# {section.kind}:{extent}", *map(rendering.wakeup_item, section.items))
+
+        return lines(*map(shown, self.sections))
+
 
 @tools.reading
 async def memory_wakeup(
     hub: Caller, consumer_id: ConsumerId | None = None, budget_bytes: Annotated[int, Field(ge=1024, le=65_536)] = 16_384
 ) -> Awake:
-    """Call this first: your profile, unread notes, recent notes and active tasks. It acknowledges nothing."""
+    """Show your profile, unread notes, recent notes and active tasks. It acknowledges nothing."""
     wakeup = await hub.wakeup(consumer_id, budget_bytes=budget_bytes)
     unread = "Call memory_inbox to work through the unread notes. " if wakeup.next_action == "read-inbox" else ""
     return Awake(sections=wakeup.sections, truncated=wakeup.truncated, next=unread + _READ_ON)
@@ -235,6 +237,12 @@ class Unread(Untrusted):
     items: list[models.WakeupItem]
     cursor: str
     has_more: bool
+
+    def content(self) -> str:
+        return lines(*map(rendering.wakeup_item, self.items), "More wait behind these." if self.has_more else None)
+
+    def rendered(self) -> str:
+        return super().rendered() or "The inbox is empty."
 
 
 @tools.reading
@@ -249,7 +257,7 @@ async def memory_inbox(
     items = [
         models.WakeupItem(note=models.NotePreview.of(item.note, 2000), reasons=item.reasons) for item in page.items
     ]
-    steps = f"{_READ_ON} When you have dealt with all of these, call memory_inbox_ack with this cursor."
+    steps = f'{_READ_ON} When you have dealt with all of these, call memory_inbox_ack with cursor="{page.cursor}".'
     return Unread(
         consumer_id=page.consumer_id,
         items=items,

@@ -4,10 +4,11 @@ from collections.abc import Awaitable
 from functools import partial
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field, RootModel
+from pydantic import Field
 
 from hub.protocols.access_change import access_change
 from hub.protocols.mcp.documents import Document
+from hub.protocols.mcp.rendering import facts, lines, one_line
 from hub.protocols.mcp.toolkit import (
     Caller,
     CollectionName,
@@ -85,16 +86,28 @@ class Effect(Model):
 
 
 class SharedFile(Document, Effect):
-    pass
+    def rendered(self) -> str:
+        change = facts(
+            self.gained and f"gained by {' '.join(self.gained)}", self.lost and f"lost by {' '.join(self.lost)}"
+        )
+        return lines(super().rendered(), change and f"Access was {change}.", self.warning and one_line(self.warning))
 
 
 class SharedCollection(Result, models.Collection, Effect):
     pass
 
 
-class Shared(RootModel[SharedFile | SharedCollection]):
-    # MCP wants every output schema to say this at its top.
-    model_config = ConfigDict(json_schema_extra={"type": "object"})
+class Identity(Result):
+    subject: str
+    scopes: list[str]
+    ocr_languages: list[str]
+
+
+@tools.reading
+async def whoami(hub: Caller) -> Identity:
+    """Show your subject, your scopes and the hub's OCR languages."""
+    known = await hub.capabilities()
+    return Identity(**vars(known.principal), ocr_languages=known.ocr.languages)
 
 
 async def _if_known(asking: Awaitable[models.Access]) -> models.Access | None:
@@ -123,7 +136,7 @@ async def artifact_share(
     visibility: Annotated[str | None, Field(description="private, shared, or direct:<subject>.")] = None,
     readers: list[str] | None = None,
     writers: list[str] | None = None,
-) -> Shared:
+) -> SharedFile | SharedCollection:
     """Share a file or a collection of yours. add and remove keep the others. visibility replaces all its grants."""
     target = _only(artifact_id, collection)
     add, remove, readers, writers = add or [], remove or [], readers or [], writers or []
@@ -144,4 +157,4 @@ async def artifact_share(
         change = hub.change_collection_writers if role == "writer" else hub.change_collection_readers
         shown = await change(target, add=add, remove=remove)
     effect = _effect(before, await _if_known(access()), remove)
-    return Shared((SharedFile if artifact_id else SharedCollection)(**vars(shown), **vars(effect)))
+    return (SharedFile if artifact_id else SharedCollection)(**vars(shown), **vars(effect))

@@ -9,7 +9,10 @@ from urllib.parse import quote
 from pydantic import Field
 from pydantic_core import to_json
 
+from hub.protocols.mcp import rendering
+from hub.protocols.mcp.rendering import count, facts, lines, named, quoted
 from hub.protocols.mcp.toolkit import ArtifactName, Caller, Cursor, Tools, Untrusted
+from hub.protocols.still_reading import page_list
 from sheaf import ErrorCode, SheafError, models
 from sheaf.models.structure import PassageQuery
 
@@ -21,7 +24,7 @@ _REPLY_BYTES = 30_000
 # How many passages of the hub's reply were given already, their job, and the hub's own cursor.
 _CURSOR = re.compile(r"([0-9]{1,9}):(\w+):(.*)")
 
-Offset = Annotated[int, Field(ge=0, description="From nextOffset, to go on from there.")]
+Offset = Annotated[int, Field(ge=0)]
 
 
 def _fitting(items: Sequence[T]) -> list[T]:
@@ -34,9 +37,26 @@ def _is_too_long(item: object) -> bool:
     return len(to_json(item)) > _REPLY_BYTES
 
 
+def _lack(status: models.JobStatus) -> str | None:
+    return None if status == models.JobStatus.COMPLETED else f"Its reading is {status}, so text is missing."
+
+
+def _table(table: models.Table) -> str:
+    pages = f"page {page_list(range(table.pages[0], table.pages[1] + 1))}"
+    about = facts(f"table {table.table}", pages, count(table.row_count, "row"), *table.warnings)
+    header = table.header and f"header {named(table.header[0] if len(table.header) == 1 else table.header)}"
+    return f"[{facts(about, table.caption and named(table.caption), header)}]"
+
+
 class Contents(models.Outline, Untrusted):
     tables: list[models.Table]
     next_offset: int | None
+
+    def content(self) -> str:
+        entries = [(it.page, f"{'#' * it.level} {named(it.text)}, page {it.page}") for it in self.headings]
+        entries += [(it.pages[0], _table(it)) for it in self.tables]
+        listed = lines(*(line for _, line in sorted(entries, key=lambda entry: entry[0])))
+        return lines(listed or "No heading or table was found.", _lack(self.status))
 
 
 @tools.reading
@@ -50,7 +70,7 @@ async def artifact_outline(hub: Caller, artifact_id: ArtifactName, offset: Offse
     shown = _fitting(entries[offset:])
     next_offset = end if (end := offset + len(shown)) < len(entries) else None
     outline.headings = [entry for entry in shown if isinstance(entry, models.Heading)]
-    more = " Pass nextOffset as offset for later pages." if next_offset else ""
+    more = f" Later pages: offset={next_offset}." if next_offset else ""
     return Contents(
         **vars(outline),
         tables=[entry for entry in shown if isinstance(entry, models.Table)],
@@ -60,7 +80,10 @@ async def artifact_outline(hub: Caller, artifact_id: ArtifactName, offset: Offse
 
 
 class Rows(models.TableRows, Untrusted):
-    pass
+    def content(self) -> str:
+        header = self.header and lines("Header:", rendering.rows(self.header), "Rows:")
+        about = _table(self.model_copy(update={"header": []}))
+        return lines(about, header or None, rendering.rows(self.rows), _lack(self.status))
 
 
 @tools.reading
@@ -78,11 +101,17 @@ async def artifact_table(
         message = "The header and this row are too long for one reply. Read pages {}-{} with artifact_text."
         raise SheafError(ErrorCode.REQUEST_TOO_LARGE, message.format(*found.pages))
     found.next_offset = end if (end := offset + len(found.rows)) < found.row_count else None
-    return Rows(**vars(found), next="Pass nextOffset as offset for more rows." if found.next_offset else None)
+    return Rows(**vars(found), next=f"More rows: offset={end}." if found.next_offset else None)
 
 
 class Passages(models.PassageList, Untrusted):
-    pass
+    def content(self) -> str:
+        shown = (
+            lines(f"[{facts(f'page {it.page}', rendering.section(it.section))}]", quoted(it.text))
+            for it in self.passages
+        )
+        missing = page_list(sorted({problem.page for problem in self.problems}))
+        return lines(*shown, f"Text is missing from page {missing}." if missing else _lack(self.status))
 
 
 @tools.reading
@@ -107,4 +136,4 @@ async def artifact_passages(
     elif found.next_cursor:
         found.next_cursor = f"0:{source}:{found.next_cursor}"
     found.passages = shown
-    return Passages(**vars(found), next="Pass nextCursor as cursor to read on." if found.next_cursor else None)
+    return Passages(**vars(found), next=f'Read on with cursor="{found.next_cursor}".' if found.next_cursor else None)

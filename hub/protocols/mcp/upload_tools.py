@@ -7,9 +7,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from hub.protocols.mcp import rendering
 from hub.protocols.mcp.documents import Document, standing
 from hub.protocols.mcp.folder_upload import SentFolder, send_folder
 from hub.protocols.mcp.local_files import allowed_path
+from hub.protocols.mcp.rendering import lines
 from hub.protocols.mcp.toolkit import (
     Caller,
     CollectionName,
@@ -28,11 +30,15 @@ tools = Tools()
 
 class Uploaded(Result):
     artifact: Document | None = None
-    ticket: models.Ticket | None = Field(
-        default=None, description="Where to send the bytes, if they are still to be sent."
-    )
+    # Where to send the bytes, if they are still to be sent.
+    ticket: models.Ticket | None = None
     folder: SentFolder | None = None
-    warning: str | None = Field(default=None, description="Set if the result is not what you asked for.")
+    # Set if the result is not what was asked for.
+    warning: str | None = None
+
+    def content(self) -> str:
+        stored = self.artifact or self.folder
+        return lines(rendering.NOTICE, stored.content()) if stored else ""
 
 
 @tools.writing(idempotent=True)

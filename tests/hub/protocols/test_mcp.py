@@ -19,12 +19,13 @@ WRITING = {
     "artifact_derive_outdated",
     "artifact_update",
     "artifact_trash",
+    "artifact_cancel",
     "collection_create",
 }
 READING = {"memory_search", "memory_read", "memory_timeline", "memory_graph", "memory_wakeup", "memory_inbox"}
 READING |= {"task_status", "artifact_list", "artifact_status", "artifact_text", "artifact_page_image"}
 READING |= {"artifact_outline", "artifact_table", "artifact_passages", "artifact_locate"}
-READING |= {"artifact_access", "collection_list"}
+READING |= {"artifact_access", "collection_list", "whoami"}
 
 
 @pytest.fixture
@@ -82,9 +83,7 @@ async def test_the_tools_are_typed_and_say_truly_what_they_do(idle_hub):
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
         name: name in READING for name in READING | WRITING
     }
-    assert all(
-        tool.output_schema and tool.description and "context" not in tool.input_schema["properties"] for tool in tools
-    )
+    assert all(tool.description and "context" not in tool.input_schema["properties"] for tool in tools)
 
 
 async def test_a_hand_off_and_a_task(idle_hub):

@@ -51,8 +51,8 @@ def test_the_languages_are_used(engine, languages):
 
 @each_engine
 def test_a_missing_language_is_named_with_its_package(engine):
-    with pytest.raises(Unreadable, match="tesseract-ocr-zzz") as caught:
-        engine_for(ocr_setup("eng", "zzz", engine=engine))
+    with pytest.raises(Unreadable, match="tesseract-ocr-dzo") as caught:
+        engine_for(ocr_setup("eng", "dzo", engine=engine))
     assert caught.value.fault == Fault.OCR_UNAVAILABLE
 
 

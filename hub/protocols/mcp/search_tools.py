@@ -1,0 +1,114 @@
+"""The tool that searches. Its defaults let one search and one check of a quotation fit in 3,000 characters."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from hub.protocols.mcp import rendering
+from hub.protocols.mcp.filters import Day, Folder, Meta, filters_of
+from hub.protocols.mcp.rendering import facts, lines, named, quoted
+from hub.protocols.mcp.toolkit import NOT_FINAL, Caller, CollectionName, Cursor, Result, Tools, Untrusted, with_running
+from hub.protocols.still_reading import page_list, search_warning, unsearched_files, unsearched_part
+from sheaf import ErrorCode, SheafError, models
+from sheaf.models.artifacts import ArtifactQuery
+
+tools = Tools()
+
+_UNREAD_NAMED = 2
+
+
+def _heading(hit: models.Hit) -> str:
+    if (source := hit.source) is None:
+        return rendering.note_heading(hit, hit.superseded_by and "superseded")
+    return facts(
+        named(source.path or source.filename or hit.title),
+        source.superseded_by and "superseded",
+        rendering.page_facts(source),
+        source.pages and source.pages != [source.page] and f"matches on {page_list(source.pages)}",
+        rendering.section(source.section),
+        source.artifact_id,
+    )
+
+
+class Found(Untrusted, models.SearchResults):
+    warning: str | None = None
+
+    def content(self) -> str:
+        hits = (lines(f"[{_heading(hit)}]", quoted(hit.snippet)) for hit in self.items)
+        return lines(*hits, *map(rendering.one_line, self.degraded))
+
+    def rendered(self) -> str:
+        """Also without hits, since the advice may name files."""
+        return lines(rendering.NOTICE, Result.rendered(self))
+
+
+def _state(manifest: models.Manifest) -> str:
+    return manifest.derivation.status if manifest.derivation else "no reader" if manifest.no_reader else "not derived"
+
+
+async def _unread_files(hub: Caller, filters: models.Filters, number: int | None) -> str | None:
+    """The hub counts them only beside a short list, but a list of poor hits hides them just as well."""
+    if number == 0:
+        return None
+    query = ArtifactQuery(limit=_UNREAD_NAMED, status="unread", **dict(filters))
+    try:
+        page = await hub.call(models.ArtifactList, "/v1/artifacts", query=query)
+    except SheafError as error:
+        # A token without artifact.read searches no file, and an older hub has no such list.
+        if error.code not in (ErrorCode.SCOPE_DENIED, ErrorCode.INVALID_REQUEST):
+            raise
+        return None
+    if not page.artifacts:
+        return f"{unsearched_files(number)} Look inside archives, with artifact_list and parentId." if number else None
+    files = [f"{named((it.path or it.filename or it.artifact_id)[-80:])} ({_state(it)})" for it in page.artifacts]
+    more = " and more" if page.next_cursor or (number or 0) > len(files) else ""
+    opening = f"{unsearched_files(number)[:-1]}:" if number else "Not searched, for lack of text:"
+    return f'{opening} {", ".join(files)}{more}. artifact_list with status="unread" says why.'
+
+
+@tools.reading
+async def memory_search(
+    hub: Caller,
+    q: Annotated[
+        str, Field(description='A question, or words. Any may match, "as written" must, and word* is a prefix.')
+    ],
+    limit: Annotated[int, Field(ge=1, le=25)] = 4,
+    artifact_id: Annotated[str | None, Field(description="Only this file: an id, filename or path.")] = None,
+    project: str | None = None,
+    author: str | None = None,
+    type: models.NoteType | None = None,
+    tag: str | None = None,
+    cursor: Cursor = None,
+    collection: CollectionName = None,
+    path: Folder = None,
+    media_type: str | None = None,
+    meta: Meta = None,
+    created_from: Day = None,
+    created_to: Day = None,
+    include_superseded: bool = False,
+    exclude: Annotated[str, Field(description='Words and "phrases" that a hit must not have.')] = "",
+    group_by: Annotated[Literal["artifact"] | None, Field(description="One hit for each file.")] = None,
+    snippet_chars: Annotated[int | None, Field(ge=0, le=2000)] = None,
+) -> Found:
+    """Search files and notes. Ask the whole question: a snippet mostly holds the answer, so no page need be read."""
+    filters = filters_of(collection, path, media_type, tag, meta, created_from, created_to, include_superseded)
+    warning = await search_warning(hub, artifact_id)
+    search = partial(hub.search, q, limit=limit, cursor=cursor, artifact_id=artifact_id, filters=filters)
+    search = partial(search, exclude=exclude, group_by=group_by, snippet_chars=snippet_chars)
+    results = await with_running(partial(search, project=project, author=author, type=type))
+    if artifact_id:
+        missed = await unsearched_part(hub, artifact_id)
+    else:
+        missed = None if project or type else await _unread_files(hub, filters, results.unsearched)
+    if results.items:
+        more = f' More hits: cursor="{results.next_cursor}".' if results.next_cursor else ""
+        readers = dict.fromkeys("artifact_text" if hit.source else "memory_read" for hit in results.items)
+        steps = f"Read on with {' or '.join(readers)}.{more}"
+    elif artifact_id and missed:
+        steps = "So do not conclude that the file does not say it."
+    else:
+        steps = "Nothing matches yet. Search again later." if warning else "Nothing matches. Try other words."
+    return Found(
+        **vars(results), warning=warning and f"{warning} {NOT_FINAL}", next=" ".join(filter(None, [missed, steps]))
+    )
