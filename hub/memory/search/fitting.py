@@ -121,6 +121,9 @@ def worth_of(text: str, pieces: Sequence[Piece], matches: Sequence[Match], quest
     for at, own in enumerate(held):
         if new := own & ~known[best]:
             scores[at] += min(_NEW_TERM * weight(new), (scores[best] - scores[at]) / 2)
+        elif pieces[at].type == BlockType.TABLE and scores[at]:
+            # A row that fits worse than the best is about something else, where a sentence may still add to it.
+            scores[at] *= (scores[at] / scores[best]) ** 2
     worth = _spread(text, pieces, scores)
     # A hit names its headings anyway.
     for lead in pieces[best].leads:

@@ -161,7 +161,11 @@ def _root(word: str) -> str:
 def matches_in(text: str, question: Question) -> list[Match]:
     """In order. Words that must stand together make one match, and none where they stand apart."""
     asked = {word for term in question.terms if not term.as_written for phrase in term.words for word in phrase}
-    is_plain = len(asked) <= _MOST_BEGINNINGS and all(map(str.isascii, asked)) and not _ACCENTED.search(text)
+    is_plain = (
+        len(asked) <= _MOST_BEGINNINGS
+        and all(word.isascii() or _UNSPACED.match(word) for word in asked)
+        and not _ACCENTED.search(text)
+    )
     # Telling a text's language costs more than all the rest. It is not needed if English explains every likely word.
     if is_plain and (found := _matches(text, question, ())):
         likely = _starts_of(text.encode("ascii", "replace").lower(), map(_root, filter(str.isalpha, asked)))

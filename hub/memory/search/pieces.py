@@ -98,6 +98,12 @@ def _is_title(part: Part) -> bool:
     return part.type in (BlockType.HEADING, BlockType.CAPTION) or (is_short_line and part.type != BlockType.CODE)
 
 
+def _runs_on(part: Part, following: Part) -> bool:
+    """Whether a sentence is parted between the two, as it is at the foot of a column."""
+    is_prose = part.type in (BlockType.PARAGRAPH, BlockType.LIST_ITEM) and following.type == BlockType.PARAGRAPH
+    return is_prose and part.is_wrapped and part.text[-1] not in ".!?:" and following.text[:1].islower()
+
+
 class _Cutter:
     def __init__(self, longest: int) -> None:
         self.pieces: list[Piece] = []
@@ -105,9 +111,9 @@ class _Cutter:
         self._heading: tuple[int, ...] = ()
         self._opening: tuple[int, ...] = ()
 
-    def add_prose(self, number: int, part: Part, base: int) -> None:
+    def add_prose(self, number: int, part: Part, base: int, runs_on: bool) -> None:
         text, pieces = part.text, self.pieces
-        is_title = _is_title(part)
+        is_title = not runs_on and _is_title(part)
         if part.type == BlockType.HEADING:
             self._heading = ()
         if part.type != BlockType.LIST_ITEM and not (pieces and pieces[-1].introduces):
@@ -121,18 +127,20 @@ class _Cutter:
                 pieces.append(Piece(base + low, base + high, number, part.type, leads, None, introduces, high < end))
             if announces:
                 self._opening = (len(pieces) - 1,)
+        if runs_on:
+            pieces[-1] = pieces[-1]._replace(goes_on=True)
         if part.type == BlockType.HEADING:
             self._heading = (len(pieces) - 1,)
 
     def add_table(self, number: int, part: Part, base: int) -> None:
         pieces, lines, header = self.pieces, part.text.split("\n"), None
         leads = self._heading + ((len(pieces) - 1,) if pieces and pieces[-1].introduces else ())
-        if top := "\n".join(lines[: part.header_rows]):
+        if (top := "\n".join(lines[: part.header_rows])).strip():
             header = len(pieces)
             pieces.append(Piece(base, base + len(top), number, part.type, leads, introduces=True))
             leads, base = (*leads, header), base + len(top) + 1
         group: tuple[int, ...] = ()
-        for line in lines[part.header_rows * bool(top) :]:
+        for line in lines[part.header_rows * (header is not None) :]:
             # A row with only its first cell names the rows below it.
             names_group = line.endswith("\t\t") and "\t" not in line.rstrip("\t")
             if line.strip():
@@ -147,7 +155,9 @@ def pieces_of(parts: Sequence[Part], longest: int) -> list[Piece]:
     """A sentence that is longer than `longest` is cut. A row never is."""
     cutter, base = _Cutter(longest), 0
     for number, part in enumerate(parts):
-        if part.text.strip():
-            (cutter.add_table if part.type == BlockType.TABLE else cutter.add_prose)(number, part, base)
+        if part.type == BlockType.TABLE:
+            cutter.add_table(number, part, base)
+        elif part.text.strip():
+            cutter.add_prose(number, part, base, number + 1 < len(parts) and _runs_on(part, parts[number + 1]))
         base += len(part.text) + 1
     return cutter.pieces

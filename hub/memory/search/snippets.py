@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hub.memory.search.fitting import worth_of
+from hub.memory.search.focus import LONGEST, around, richest_place
 from hub.memory.search.matches import Match, Span, matches_in, merged
 from hub.memory.search.pieces import Part, Piece, pieces_of, plain_parts
 from hub.memory.search.question import Question
@@ -15,8 +16,6 @@ from workers.page import BlockType
 USUAL_LENGTH = 500
 # A piece is left out, though there is room, if it is worth less than this share of the best.
 _LEAST_WORTH = 0.2
-# Of two pieces that are worth the same the shorter comes first, by this power of its length.
-_BREVITY = 0.1
 # What a joint takes at most, and what is saved where two pieces follow each other.
 _JOINT, _SAVED = 3, 2
 _SPACE = re.compile(r"\s{2,}|[^\S\t]")
@@ -54,6 +53,8 @@ def _chosen(pieces: Sequence[Piece], order: Iterable[int], most: int, in_one_run
 
 
 def _joint(text: str, parts: Sequence[Part], before: Piece, after: Piece, is_next: bool) -> str:
+    if is_next and before.goes_on:
+        return " " * (after.start > before.end)
     if before.part != after.part:
         return "\n" if is_next else f"\n{ELLIPSIS}\n"
     if before.type == BlockType.TABLE:
@@ -61,7 +62,7 @@ def _joint(text: str, parts: Sequence[Part], before: Piece, after: Piece, is_nex
     if not is_next:
         return f"\n{ELLIPSIS}\n" if before.type == BlockType.CODE else f" {ELLIPSIS} "
     gap = text[before.end : after.start]
-    is_wrapped = before.goes_on or (parts[before.part].is_wrapped and text[after.start].isalpha())
+    is_wrapped = parts[before.part].is_wrapped and text[after.start].isalnum()
     return "\n" if "\n" in gap and (before.type == BlockType.CODE or not is_wrapped) else " " * bool(gap)
 
 
@@ -116,29 +117,32 @@ def _what_counts(parts: Sequence[Part], question: Question) -> tuple[Sequence[Pa
     return body, matches
 
 
-def _place_of(offset: int, parts: Sequence[Part], pieces: Sequence[Piece]) -> int:
-    """The piece at this offset in the page's text, or the next."""
+def _place_of(offset: int, parts: Sequence[Part]) -> int:
+    """From an offset in the page's text to one in the parts' texts."""
     number = max(bisect_right([part.start for part in parts], offset) - 1, 0)
-    at = sum(len(part.text) + 1 for part in parts[:number]) + min(offset - parts[number].start, len(parts[number].text))
-    return min(bisect_right([piece.end for piece in pieces], at), len(pieces) - 1)
+    inside = min(max(offset - parts[number].start, 0), len(parts[number].text)) if parts else 0
+    return sum(len(part.text) + 1 for part in parts[:number]) + inside
 
 
 def snippet_of(parts: Sequence[Part], question: Question, otherwise_at: int, most: int) -> Snippet:
     """`otherwise_at` is the place in the page's text to show if it has none of the terms."""
     parts, matches = _what_counts(parts, question)
-    text, pieces = _said(parts), pieces_of(parts, most - 2 * len(ELLIPSIS))
+    text, place = _said(parts), _place_of(otherwise_at, parts)
+    if len(text) > LONGEST:
+        focus = around(parts, richest_place(matches, question), LONGEST // 2) if matches else around(parts, place, 0)
+        text, place = _said(parts := list(focus)), 0
+        matches = matches and matches_in(text, question)
+    pieces = pieces_of(parts, most - 2 * len(ELLIPSIS))
     if not pieces:
         return Snippet("", [])
     order: Sequence[int]
     if matches:
         worth = worth_of(text, pieces, matches, question)
         fit = max(worth)
-        order = sorted(
-            (at for at, each in enumerate(worth) if each >= fit * _LEAST_WORTH),
-            key=lambda at: (worth[at] < fit, -worth[at] / _burden(pieces[at])),
-        )
+        order = sorted((at for at, each in enumerate(worth) if each >= fit * _LEAST_WORTH), key=lambda at: -worth[at])
     else:
-        order, fit = range(_place_of(otherwise_at, parts, pieces), len(pieces)), 0
+        first = min(bisect_right([piece.end for piece in pieces], place), len(pieces) - 1)
+        order, fit = range(first, len(pieces)), 0
     best = pieces[order[0]]
     if chosen := _chosen(pieces, order, most, in_one_run=not matches):
         cutting = _joined(text, parts, pieces, chosen)
@@ -148,11 +152,6 @@ def snippet_of(parts: Sequence[Part], question: Question, otherwise_at: int, mos
         cutting = shortened(text, (best.start, best.end), matches, question, most)
     as_written = [(piece.start, piece.end) for piece in pieces if piece.type in _AS_WRITTEN]
     return Snippet(*_written(text, cutting, matches, as_written), parts[best.part].start, fit)
-
-
-def _burden(piece: Piece) -> float:
-    """Rows that fit equally well come in the table's order."""
-    return float((USUAL_LENGTH // 5 if piece.type == BlockType.TABLE else max(piece.end - piece.start, 60)) ** _BREVITY)
 
 
 def snippet(text: str, question: Question, otherwise_at: int = 0, most: int = USUAL_LENGTH) -> Snippet:

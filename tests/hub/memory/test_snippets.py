@@ -83,6 +83,18 @@ def test_a_piece_comes_with_what_it_needs_to_be_understood():
     assert shown("fee for barges", *fees, most=22) == "The fee is 9 crowns."
 
 
+def test_a_sentence_that_two_columns_share_is_joined():
+    assert (
+        shown("tide", "It rains. The tide turns at the", "old pier. It is cold.", most=40)
+        == "The tide turns at the old pier."
+    )
+
+
+def test_rows_that_share_only_a_common_word_are_left_out():
+    stock = table("Article|Quantity", *(f"article {number}|{number + 100}" for number in range(40)), header_rows=1)
+    assert shown("quantity of article 27", stock) == "Article\tQuantity\narticle 27\t127"
+
+
 def test_a_running_header_shows_only_if_nothing_else_matches():
     parts = (part("margin", "Harbour report"), "The harbour froze.")
     assert shown("harbour report", *parts) == shown("zeppelin", *parts) == "The harbour froze."
@@ -118,6 +130,14 @@ def test_without_a_match_it_reads_on_from_the_place_that_is_given():
     text = f"It begins here. {FILLER}The car is red. It is fast. {FILLER}"
     assert snippet(text, understand("vehicle"), text.index("The car"), 40).text == "The car is red. It is fast."
     assert snippet(text, understand("vehicle"), 0, 40).text == "It begins here."
+
+
+def test_a_very_long_text_is_searched_where_its_terms_stand_together():
+    text = f"A pear. {FILLER * 50}The pear and the quince. {FILLER * 50}"
+    assert snippet(text, understand("pear quince"), most=30).text == "The pear and the quince."
+    assert snippet(text, understand("fruit"), text.index("The pear"), 30).text == "The pear and the quince."
+    stock = table("Article|Quantity", *(f"a{number}|{number % 7}" for number in range(9000)), header_rows=1)
+    assert [shown(q, stock) for q in ("a1", "a8000")] == ["Article\tQuantity\na1\t1", "Article\tQuantity\na8000\t6"]
 
 
 async def test_five_snippets_share_2500_characters_unless_a_length_is_asked_for(hub):
