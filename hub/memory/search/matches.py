@@ -167,12 +167,13 @@ def matches_in(text: str, question: Question) -> list[Match]:
         and not _ACCENTED.search(text)
     )
     # Telling a text's language costs more than all the rest. It is not needed if English explains every likely word.
-    if is_plain and (found := _matches(text, question, ())):
-        likely = _starts_of(text.encode("ascii", "replace").lower(), map(_root, filter(str.isalpha, asked)))
-        if {match.start for match in found}.issuperset(likely) or not (languages := other_languages_of(text)):
-            return found
-        return _matches(text, question, languages)
-    return _matches(text, question, other_languages_of(text) if asked else ())
+    if not is_plain:
+        return _matches(text, question, other_languages_of(text))
+    found = _matches(text, question, ())
+    likely = _starts_of(text.encode("ascii", "replace").lower(), map(_root, filter(str.isalpha, asked)))
+    is_explained = (found or not asked) and {match.start for match in found}.issuperset(likely)
+    languages = () if is_explained else other_languages_of(text)
+    return _matches(text, question, languages) if languages else found
 
 
 def _matches(text: str, question: Question, languages: tuple[str, ...]) -> list[Match]:
