@@ -1,12 +1,12 @@
 """The client's calls for collections and groups."""
 
+from __future__ import annotations
+
 from collections.abc import AsyncIterator, Sequence
 
 from sheaf import models
 from sheaf._connection import Connection, path_of
 from sheaf.models._base import Paging, as_list
-from sheaf.models.artifacts import ReadersChange
-from sheaf.models.collections import CollectionPolicy, CollectionQuery, CollectionRequest, GroupRequest, MembersChange
 
 Names = str | Sequence[str]
 
@@ -19,7 +19,7 @@ class CollectionCalls:
     async def create_collection(
         self, name: str, *, visibility: str = "private", readers: Names = (), writers: Names = ()
     ) -> models.Collection:
-        request = CollectionRequest(
+        request = models.collections.CollectionRequest(
             name=name, visibility=visibility, readers=as_list(readers), writers=as_list(writers)
         )
         return await self._hub.call(models.Collection, "POST", "/v1/collections", request, repeatable=False)
@@ -30,7 +30,9 @@ class CollectionCalls:
 
     async def collections(self, name: str | None = None) -> AsyncIterator[models.Collection]:
         """Every collection that the caller may read, newest first. Several owners may each have one of a `name`."""
-        async for page in self._hub.pages(models.CollectionList, "/v1/collections", CollectionQuery(name=name)):
+        async for page in self._hub.pages(
+            models.CollectionList, "/v1/collections", models.collections.CollectionQuery(name=name)
+        ):
             for collection in page.collections:
                 yield collection
 
@@ -38,7 +40,9 @@ class CollectionCalls:
         self, collection_id: str, visibility: str, readers: Names = (), writers: Names = ()
     ) -> models.Collection:
         """Replace all its grants."""
-        policy = CollectionPolicy(visibility=visibility, readers=as_list(readers), writers=as_list(writers))
+        policy = models.collections.CollectionPolicy(
+            visibility=visibility, readers=as_list(readers), writers=as_list(writers)
+        )
         return await self._hub.call(
             models.Collection, "POST", path_of("/v1/collections/{}/policy", collection_id), policy
         )
@@ -46,7 +50,7 @@ class CollectionCalls:
     async def change_collection_readers(
         self, collection_id: str, *, add: Names = (), remove: Names = ()
     ) -> models.Collection:
-        change = ReadersChange(add=as_list(add), remove=as_list(remove))
+        change = models.artifacts.ReadersChange(add=as_list(add), remove=as_list(remove))
         return await self._hub.call(
             models.Collection, "POST", path_of("/v1/collections/{}/readers", collection_id), change
         )
@@ -54,7 +58,7 @@ class CollectionCalls:
     async def change_collection_writers(
         self, collection_id: str, *, add: Names = (), remove: Names = ()
     ) -> models.Collection:
-        change = ReadersChange(add=as_list(add), remove=as_list(remove))
+        change = models.artifacts.ReadersChange(add=as_list(add), remove=as_list(remove))
         return await self._hub.call(
             models.Collection, "POST", path_of("/v1/collections/{}/writers", collection_id), change
         )
@@ -73,11 +77,11 @@ class CollectionCalls:
 
     async def set_group(self, name: str, members: Names) -> models.Group:
         """Make a group, or replace its members."""
-        request = GroupRequest(members=as_list(members))
+        request = models.collections.GroupRequest(members=as_list(members))
         return await self._hub.call(models.Group, "PUT", path_of("/v1/groups/{}", name), request)
 
     async def change_group(self, name: str, *, add: Names = (), remove: Names = ()) -> models.Group:
-        change = MembersChange(add=as_list(add), remove=as_list(remove))
+        change = models.collections.MembersChange(add=as_list(add), remove=as_list(remove))
         return await self._hub.call(models.Group, "POST", path_of("/v1/groups/{}/members", name), change)
 
     async def group(self, name: str) -> models.Group:

@@ -1,15 +1,14 @@
 """The client's calls that read and search what documents say."""
 
+from __future__ import annotations
+
 from collections.abc import AsyncIterator
 from typing import Literal
 
 from sheaf import models
 from sheaf._connection import Connection, path_of
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models.derivation import ImageQuery, TextFormat, TextQuery
-from sheaf.models.notes import SearchMode, SearchQuery
-from sheaf.models.quotations import LocateQuery
-from sheaf.models.structure import MOST_ROWS, PassageQuery, TableQuery
+from sheaf.models._sizes import MOST_ROWS
 
 
 class ReadingCalls:
@@ -22,7 +21,7 @@ class ReadingCalls:
         artifact_id: str,
         pages: int | str = "1-",
         *,
-        format: TextFormat = "text",
+        format: models.derivation.TextFormat = "text",
         max_chars: int = 50_000,
         include_hidden: bool = False,
         include_running: bool = False,
@@ -31,7 +30,7 @@ class ReadingCalls:
 
         With `include_running`, a first derivation gives the pages that it has read so far, which may have gaps.
         """
-        query = TextQuery(
+        query = models.derivation.TextQuery(
             pages=str(pages),
             format=format,
             max_chars=max_chars,
@@ -45,7 +44,7 @@ class ReadingCalls:
         artifact_id: str,
         pages: int | str = "1-",
         *,
-        format: TextFormat = "text",
+        format: models.derivation.TextFormat = "text",
         include_hidden: bool = False,
         include_running: bool = False,
     ) -> AsyncIterator[models.Text]:
@@ -62,14 +61,14 @@ class ReadingCalls:
             yield text
             if not text.next_page:
                 return
-            pages = TextQuery(pages=str(pages)).pages_from(text.next_page)
+            pages = models.derivation.TextQuery(pages=str(pages)).pages_from(text.next_page)
 
     async def pages(
         self,
         artifact_id: str,
         pages: int | str = "1-",
         *,
-        format: TextFormat = "text",
+        format: models.derivation.TextFormat = "text",
         include_hidden: bool = False,
         include_running: bool = False,
     ) -> AsyncIterator[models.Page]:
@@ -85,7 +84,7 @@ class ReadingCalls:
     ) -> models.PageImage:
         """The page as a PNG, with the words marked that a search for `highlight` would find."""
         path = path_of("/v1/artifacts/{}", artifact_id) + f"/pages/{int(str(page))}/image"
-        query = ImageQuery(highlight=highlight, width=width)
+        query = models.derivation.ImageQuery(highlight=highlight, width=width)
 
         async def attempt() -> models.PageImage:
             async with self._hub.open("GET", path, query=query) as response:
@@ -95,7 +94,7 @@ class ReadingCalls:
 
     async def locate(self, artifact_id: str, quote: str, *, include_running: bool = False) -> models.Matches:
         """Where a quotation stands. A match that is not `exact` tells what the page says instead."""
-        query = LocateQuery(quote=quote, include_running=include_running)
+        query = models.quotations.LocateQuery(quote=quote, include_running=include_running)
         return await self._hub.call(models.Matches, "GET", path_of("/v1/artifacts/{}/locate", artifact_id), query=query)
 
     async def search(
@@ -104,7 +103,7 @@ class ReadingCalls:
         *,
         limit: int = 10,
         cursor: str | None = None,
-        mode: SearchMode = "auto",
+        mode: models.notes.SearchMode = "auto",
         artifact_id: str | None = None,
         project: str | None = None,
         author: str | None = None,
@@ -119,7 +118,7 @@ class ReadingCalls:
         named = {"artifact_id": artifact_id, "project": project, "author": author, "type": type, "tag": tag}
         given = dict(filters or ()) | {name: value for name, value in named.items() if value is not None}
         given |= {"exclude": exclude, "group_by": group_by, "snippet_chars": snippet_chars}
-        query = SearchQuery.model_validate(
+        query = models.notes.SearchQuery.model_validate(
             {"q": q, "limit": limit, "cursor": cursor, "mode": mode, "include_running": include_running, **given}
         )
         return await self._hub.call(models.SearchResults, "GET", "/v2/memory/search", query=query)
@@ -137,7 +136,7 @@ class ReadingCalls:
     ) -> models.TableRows:
         """The rows from `offset` on. Without a `limit` it gives them all, in as many requests as that takes."""
         path = path_of("/v1/artifacts/{}", artifact_id) + f"/tables/{int(table)}"
-        query = TableQuery(offset=offset, limit=MOST_ROWS if limit is None else limit)
+        query = models.structure.TableQuery(offset=offset, limit=MOST_ROWS if limit is None else limit)
         whole = await self._hub.call(models.TableRows, "GET", path, query=query)
         while limit is None and whole.next_offset:
             query.offset = whole.next_offset
@@ -153,7 +152,7 @@ class ReadingCalls:
         path = path_of("/v1/artifacts/{}", artifact_id) + f"/tables/{int(table)}"
 
         async def attempt() -> str:
-            async with self._hub.open("GET", path, query=TableQuery(format="csv")) as response:
+            async with self._hub.open("GET", path, query=models.structure.TableQuery(format="csv")) as response:
                 return (await response.read()).decode("utf-8-sig")
 
         return await self._hub.retry(attempt)
@@ -161,7 +160,7 @@ class ReadingCalls:
     def passage_lists(self, artifact_id: str, *, max_chars: int = 2000) -> AsyncIterator[models.PassageList]:
         """The whole document, in as many replies as it takes. Each names the pages of which text is missing."""
         path = path_of("/v1/artifacts/{}/passages", artifact_id)
-        return self._hub.pages(models.PassageList, path, PassageQuery(max_chars=max_chars))
+        return self._hub.pages(models.PassageList, path, models.structure.PassageQuery(max_chars=max_chars))
 
     async def passages(self, artifact_id: str, *, max_chars: int = 2000) -> AsyncIterator[models.Passage]:
         """The whole document as Markdown, in passages of `max_chars` at most."""

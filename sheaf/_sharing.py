@@ -1,13 +1,14 @@
 """The client's calls for what agents share with each other: notes, inboxes and tasks."""
 
+from __future__ import annotations
+
 import uuid
 from collections.abc import AsyncIterator
 
 from sheaf import models
 from sheaf._connection import Connection, path_of
 from sheaf.models._base import as_list
-from sheaf.models.memory import MAX_WAKEUP_BYTES, GraphQuery, InboxQuery, TimelineQuery, WakeupQuery
-from sheaf.models.tasks import EventQuery, TaskQuery
+from sheaf.models._sizes import MAX_WAKEUP_BYTES
 
 
 class SharingCalls:
@@ -42,7 +43,7 @@ class SharingCalls:
         include_superseded: bool = False,
     ) -> AsyncIterator[models.TimelineItem]:
         """Every readable note that fits, newest first."""
-        query = TimelineQuery(
+        query = models.memory.TimelineQuery(
             project=project,
             pair=",".join(as_list(pair)) if pair else None,
             about=about,
@@ -53,7 +54,9 @@ class SharingCalls:
                 yield item
 
     async def graph(self, node: str, hops: int = 1) -> models.Graph:
-        return await self._hub.call(models.Graph, "GET", "/v2/memory/graph", query=GraphQuery(node=node, hops=hops))
+        return await self._hub.call(
+            models.Graph, "GET", "/v2/memory/graph", query=models.memory.GraphQuery(node=node, hops=hops)
+        )
 
     async def stats(self) -> models.Stats:
         return await self._hub.call(models.Stats, "GET", "/v2/memory/stats")
@@ -62,7 +65,7 @@ class SharingCalls:
 
     async def inbox(self, consumer_id: str | None = None, *, limit: int = 100) -> models.InboxPage:
         """The oldest deliveries that this consumer has not acknowledged. Fetching acknowledges nothing."""
-        query = InboxQuery(consumer_id=consumer_id, limit=limit)
+        query = models.memory.InboxQuery(consumer_id=consumer_id, limit=limit)
         return await self._hub.call(models.InboxPage, "GET", "/v2/memory/inbox", query=query)
 
     async def ack(self, page: models.InboxPage) -> bool:
@@ -71,7 +74,7 @@ class SharingCalls:
         return (await self._hub.call(models.Ack, "POST", "/v2/memory/inbox/ack", request)).acked
 
     async def wakeup(self, consumer_id: str | None = None, *, budget_bytes: int = MAX_WAKEUP_BYTES) -> models.Wakeup:
-        query = WakeupQuery(consumer_id=consumer_id, budget_bytes=budget_bytes)
+        query = models.memory.WakeupQuery(consumer_id=consumer_id, budget_bytes=budget_bytes)
         return await self._hub.call(models.Wakeup, "GET", "/v2/memory/wakeup", query=query)
 
     # Tasks
@@ -87,7 +90,9 @@ class SharingCalls:
     async def tasks(
         self, state: models.TaskState | None = None, *, to_agent: str | None = None
     ) -> AsyncIterator[models.Task]:
-        async for page in self._hub.pages(models.TaskList, "/v1/tasks", TaskQuery(state=state, to_agent=to_agent)):
+        async for page in self._hub.pages(
+            models.TaskList, "/v1/tasks", models.tasks.TaskQuery(state=state, to_agent=to_agent)
+        ):
             for task in page.tasks:
                 yield task
 
@@ -98,7 +103,7 @@ class SharingCalls:
     async def events(self, task_id: str, after: int = 0) -> AsyncIterator[models.TaskEvent]:
         """The events that there are so far, from the one after that sequence."""
         path = path_of("/v1/tasks/{}/events", task_id)
-        async for page in self._hub.pages(models.EventList, path, EventQuery(cursor=str(after))):
+        async for page in self._hub.pages(models.EventList, path, models.tasks.EventQuery(cursor=str(after))):
             for event in page.events:
                 yield event
 

@@ -1,4 +1,6 @@
-"""The async client."""
+"""The async client. It and its parts reach each model through `models`, so that only those in use are loaded."""
+
+from __future__ import annotations
 
 import os
 import sys
@@ -16,8 +18,7 @@ from sheaf._sources import Uploadable, name_of, opened
 from sheaf._state import Locator
 from sheaf._transfer import Progress, fetch_file, send_file
 from sheaf.models._base import Paging, as_list
-from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES, ArtifactChange, ArtifactQuery, ArtifactStatus, ReadersChange
-from sheaf.models.derivation import JobQuery, OcrMode, OutdatedRequest, WaitQuery
+from sheaf.models._sizes import DEFAULT_CHUNK_BYTES
 
 StrPath = str | os.PathLike[str]
 
@@ -119,11 +120,13 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
         parent_id: str | None = None,
         *,
         filters: models.Filters | None = None,
-        status: ArtifactStatus | None = None,
+        status: models.artifacts.ArtifactStatus | None = None,
         filename: str | None = None,
     ) -> AsyncIterator[models.Manifest]:
         """Every uploaded artifact that the caller may read, newest first, or else those inside `parent_id`."""
-        query = ArtifactQuery(parent_id=parent_id, status=status, filename=filename, **dict(filters or ()))
+        query = models.artifacts.ArtifactQuery(
+            parent_id=parent_id, status=status, filename=filename, **dict(filters or ())
+        )
         async for page in self._hub.pages(models.ArtifactList, "/v1/artifacts", query):
             for manifest in page.artifacts:
                 yield manifest
@@ -146,7 +149,9 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
         tags: str | Sequence[str] | None = None,
     ) -> models.Manifest:
         """Replace what is given, and keep the rest. A new `path` moves all its versions."""
-        change = ArtifactChange.model_validate({"filename": filename, "path": path, "metadata": metadata, "tags": tags})
+        change = models.artifacts.ArtifactChange.model_validate(
+            {"filename": filename, "path": path, "metadata": metadata, "tags": tags}
+        )
         return await self._hub.call(models.Manifest, "PATCH", path_of("/v1/artifacts/{}", artifact_id), change)
 
     async def access(self, artifact_id: str) -> models.Access:
@@ -157,7 +162,7 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
         self, artifact_id: str, *, add: str | Sequence[str] = (), remove: str | Sequence[str] = ()
     ) -> models.Manifest:
         """Add and remove subjects or groups, such as `group:legal`. The other readers stay."""
-        change = ReadersChange(add=as_list(add), remove=as_list(remove))
+        change = models.artifacts.ReadersChange(add=as_list(add), remove=as_list(remove))
         return await self._hub.call(models.Manifest, "POST", path_of("/v1/artifacts/{}/readers", artifact_id), change)
 
     async def share(self, artifact_id: str, visibility: str, readers: str | Sequence[str] = ()) -> models.Manifest:
@@ -178,7 +183,7 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
         artifact_id: str,
         *,
         languages: str | Sequence[str] | None = None,
-        ocr: OcrMode = "auto",
+        ocr: models.derivation.OcrMode = "auto",
         retry: bool = False,
     ) -> models.Job:
         """Read an artifact with these options. If it has been read so already, only `retry` reads it again."""
@@ -188,12 +193,12 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
     async def derive_outdated(self, artifact_id: str, *, discard_corrections: bool = False) -> models.Manifest:
         """If the artifact is outdated, read it again behind all other jobs. The manifest's `derivation` is that job."""
         path = path_of("/v1/artifacts/{}/derive-outdated", artifact_id)
-        request = OutdatedRequest(discard_corrections=discard_corrections)
+        request = models.derivation.OutdatedRequest(discard_corrections=discard_corrections)
         return await self._hub.call(models.Manifest, "POST", path, request)
 
     async def job(self, job_id: str, *, wait: float = 0) -> models.Job:
         return await self._hub.call(
-            models.Job, "GET", path_of("/v1/derivations/{}", job_id), query=WaitQuery(wait=wait)
+            models.Job, "GET", path_of("/v1/derivations/{}", job_id), query=models.derivation.WaitQuery(wait=wait)
         )
 
     async def wait(self, job_id: str, *, progress: Callable[[models.Job], None] | None = None) -> models.Job:
@@ -206,7 +211,7 @@ class Client(ReadingCalls, CollectionCalls, SharingCalls):
                 return job
 
     async def jobs(self, status: models.JobStatus | None = None) -> AsyncIterator[models.Job]:
-        async for page in self._hub.pages(models.JobList, "/v1/derivations", JobQuery(status=status)):
+        async for page in self._hub.pages(models.JobList, "/v1/derivations", models.derivation.JobQuery(status=status)):
             for job in page.jobs:
                 yield job
 

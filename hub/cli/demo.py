@@ -19,7 +19,7 @@ from hub.cli.terminal import count, say
 from sheaf import Client
 from sheaf._sources import regular_size
 from sheaf.models import Manifest
-from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
+from sheaf.models._sizes import DEFAULT_CHUNK_BYTES
 
 commands = typer.Typer()
 

@@ -10,7 +10,8 @@ from ingest.access import Principal
 from ingest.catalog import Catalog
 from sheaf.models import NotePreview, Scope, Wakeup, WakeupItem, WakeupSection
 from sheaf.models._base import Paging
-from sheaf.models.memory import MAX_WAKEUP_BYTES, WakeupQuery
+from sheaf.models._sizes import MAX_WAKEUP_BYTES
+from sheaf.models.memory import WakeupQuery
 from sheaf.models.notes import one_for_each_document
 
 _ITEMS = 20

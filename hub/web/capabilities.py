@@ -9,8 +9,8 @@ from ingest.access import Principal
 from ingest.jobs.capacity import Capacity
 from sheaf import __version__
 from sheaf.models import Caller, Capabilities, OcrSupport
+from sheaf.models._sizes import MAX_WAKEUP_BYTES
 from sheaf.models.artifacts import MAX_CHUNK_BYTES, MAX_CHUNKS
-from sheaf.models.memory import MAX_WAKEUP_BYTES
 from sheaf.models.notes import MAX_BODY_BYTES
 from sheaf.models.quotations import MAX_QUOTE_CHARS
 

@@ -6,7 +6,8 @@ from hub.web.parsing import decode_base64, invalid, json_value, validating
 from ingest.access import PRIVATE
 from sheaf.errors import SheafError
 from sheaf.models import DeriveOptions, UploadRequest
-from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES, MAX_CHUNK_BYTES, MAX_CHUNKS
+from sheaf.models._sizes import DEFAULT_CHUNK_BYTES
+from sheaf.models.artifacts import MAX_CHUNK_BYTES, MAX_CHUNKS
 
 _HEADER = "Upload-Metadata"
 

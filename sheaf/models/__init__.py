@@ -1,218 +1,28 @@
-"""The wire models. Attributes are the snake_case forms of the API's camelCase fields."""
+"""The wire models. Attributes are the snake_case forms of the API's camelCase fields.
 
-from sheaf.models.access import (
-    Caller,
-    Capabilities,
-    ErrorDetail,
-    ErrorReply,
-    Health,
-    NewToken,
-    OcrSupport,
-    Scope,
-    SignInLink,
-    Token,
-    TokenList,
-    TokenRequest,
-)
-from sheaf.models.artifacts import (
-    ArtifactFields,
-    ArtifactList,
-    ChunkReceipt,
-    Commit,
-    CommitRequest,
-    InlineUpload,
-    Manifest,
-    PolicyRequest,
-    Ticket,
-    Upload,
-    UploadList,
-    UploadRequest,
-    UploadStatus,
-)
-from sheaf.models.collections import Access, Collection, CollectionCounts, CollectionList, Grant, Group, GroupList
-from sheaf.models.derivation import (
-    Block,
-    DeriveOptions,
-    DeriveRequest,
-    Job,
-    JobList,
-    JobStatus,
-    Page,
-    PageImage,
-    Problem,
-    SkippedFile,
-    Text,
-)
-from sheaf.models.events import HubEvent, MeshMeta
-from sheaf.models.filing import Filters
-from sheaf.models.memory import (
-    Ack,
-    AckRequest,
-    Delivery,
-    DeliveryFact,
-    Edge,
-    Facts,
-    Graph,
-    InboxPage,
-    Lifecycle,
-    Node,
-    NotePreview,
-    Provenance,
-    Stats,
-    Timeline,
-    TimelineItem,
-    Wakeup,
-    WakeupItem,
-    WakeupSection,
-)
-from sheaf.models.notes import (
-    Hit,
-    HitSource,
-    Note,
-    NoteList,
-    NoteReceipt,
-    NoteRequest,
-    NoteSource,
-    NoteType,
-    Relation,
-    SearchResults,
-)
-from sheaf.models.operations import (
-    Audit,
-    AuditEntry,
-    Diagnostics,
-    FleetMember,
-    GcReport,
-    GcRequest,
-    Throughput,
-    Trash,
-    TrashItem,
-    WorkerStatus,
-)
-from sheaf.models.quotations import Match, Matches, PageBoxes
-from sheaf.models.structure import Heading, Outline, Passage, PassageList, Table, TableList, TableRows
-from sheaf.models.tasks import (
-    Agent,
-    AgentCard,
-    AgentList,
-    EventList,
-    EventReceipt,
-    EventRequest,
-    Task,
-    TaskEvent,
-    TaskList,
-    TaskReceipt,
-    TaskRequest,
-    TaskState,
-    TaskSummary,
-)
+`__init__.pyi` lists the public ones. Each module is loaded when it is first asked for, since defining a model takes
+time, and a command or a sandbox needs only a few.
+"""
 
-__all__ = [
-    "Access",
-    "Ack",
-    "AckRequest",
-    "Agent",
-    "AgentCard",
-    "AgentList",
-    "ArtifactFields",
-    "ArtifactList",
-    "Audit",
-    "AuditEntry",
-    "Block",
-    "Caller",
-    "Capabilities",
-    "ChunkReceipt",
-    "Collection",
-    "CollectionCounts",
-    "CollectionList",
-    "Commit",
-    "CommitRequest",
-    "Delivery",
-    "DeliveryFact",
-    "DeriveOptions",
-    "DeriveRequest",
-    "Diagnostics",
-    "Edge",
-    "ErrorDetail",
-    "ErrorReply",
-    "EventList",
-    "EventReceipt",
-    "EventRequest",
-    "Facts",
-    "Filters",
-    "FleetMember",
-    "GcReport",
-    "GcRequest",
-    "Grant",
-    "Graph",
-    "Group",
-    "GroupList",
-    "Heading",
-    "Health",
-    "Hit",
-    "HitSource",
-    "HubEvent",
-    "InboxPage",
-    "InlineUpload",
-    "Job",
-    "JobList",
-    "JobStatus",
-    "Lifecycle",
-    "Manifest",
-    "Match",
-    "Matches",
-    "MeshMeta",
-    "NewToken",
-    "Node",
-    "Note",
-    "NoteList",
-    "NotePreview",
-    "NoteReceipt",
-    "NoteRequest",
-    "NoteSource",
-    "NoteType",
-    "OcrSupport",
-    "Outline",
-    "Page",
-    "PageBoxes",
-    "PageImage",
-    "Passage",
-    "PassageList",
-    "PolicyRequest",
-    "Problem",
-    "Provenance",
-    "Relation",
-    "Scope",
-    "SearchResults",
-    "SignInLink",
-    "SkippedFile",
-    "Stats",
-    "Table",
-    "TableList",
-    "TableRows",
-    "Task",
-    "TaskEvent",
-    "TaskList",
-    "TaskReceipt",
-    "TaskRequest",
-    "TaskState",
-    "TaskSummary",
-    "Text",
-    "Throughput",
-    "Ticket",
-    "Timeline",
-    "TimelineItem",
-    "Token",
-    "TokenList",
-    "TokenRequest",
-    "Trash",
-    "TrashItem",
-    "Upload",
-    "UploadList",
-    "UploadRequest",
-    "UploadStatus",
-    "Wakeup",
-    "WakeupItem",
-    "WakeupSection",
-    "WorkerStatus",
-]
+import ast
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+_STUB = __spec__.loader.get_data(str(Path(__file__).with_name("__init__.pyi")))
+_MODULE_OF = {alias.name: statement.module for statement in ast.parse(_STUB).body for alias in statement.names}
+
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> object:
+    if name in _MODULE_OF:
+        globals()[name] = getattr(import_module(_MODULE_OF[name]), name)
+        return globals()[name]
+    if name.isidentifier() and find_spec(f"{__name__}.{name}"):
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, *(module.rpartition(".")[2] for module in _MODULE_OF.values())})

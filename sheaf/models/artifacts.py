@@ -18,10 +18,10 @@ from sheaf.models._base import (
     Visibility,
     omitted_if_none,
 )
+from sheaf.models._sizes import DEFAULT_CHUNK_BYTES
 from sheaf.models.derivation import DeriveOptions, Job
 from sheaf.models.filing import CollectionPath, Filters, Metadata, Tags
 
-DEFAULT_CHUNK_BYTES = 8 << 20
 MAX_CHUNK_BYTES = 64 << 20
 MAX_CHUNKS = 100_000
 MAX_READERS = 64

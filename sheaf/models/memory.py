@@ -7,10 +7,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints
 
 from sheaf.models._base import SUBJECT, Listed, Model, Name, Paging, Request, Subject, omitted_if_none
+from sheaf.models._sizes import MAX_WAKEUP_BYTES
 from sheaf.models.notes import NODE, Note, NoteSource, NoteType
 from sheaf.models.tasks import TaskSummary
 
-MAX_WAKEUP_BYTES = 65_536
 _EXTENT = re.compile(", pages? [0-9-]+$")
 
 ConsumerId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._:@/-]{1,128}$")]

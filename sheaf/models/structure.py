@@ -5,9 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from sheaf.models._base import Listed, Model, Request
+from sheaf.models._sizes import MOST_ROWS
 from sheaf.models.derivation import Box, JobStatus, Problem
-
-MOST_ROWS = 10_000
 
 
 class Derived(Model):

@@ -54,6 +54,11 @@ async def cut_every(idle_hub):
 def test_the_public_names():
     assert sheaf.__all__ == ["Client", "ErrorCode", "SheafError", "__version__", "models", "verify_event"]
     assert all(hasattr(sheaf.models, name) for name in sheaf.models.__all__)
+    starred = {}
+    exec("from sheaf.models import *", starred)
+    assert {"Hit", "Manifest", "TaskState"} < starred.keys() - {"__builtins__"} == set(sheaf.models.__all__)
+    assert {*sheaf.models.__all__, "notes"} < set(dir(sheaf.models))
+    assert not any(hasattr(sheaf.models, name) for name in ("SearchQuery", "no.such", ""))
 
 
 async def test_the_main_job(hub, tmp_path):

@@ -4,7 +4,7 @@ import random
 
 from playwright.async_api import expect
 
-from sheaf.models.artifacts import DEFAULT_CHUNK_BYTES
+from sheaf.models._sizes import DEFAULT_CHUNK_BYTES
 from tests.hub.console.browsing import in_browser
 from tests.support.hubs import sha256
 
