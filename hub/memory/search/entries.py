@@ -15,6 +15,8 @@ from hub.memory.files import NoteFiles
 from hub.memory.gate import live_entries, open_entry
 from hub.memory.pages import derived
 from hub.memory.pages.reading import LAST_POSSIBLE_PAGE, PageReader, layouts_between, pages_between
+from hub.memory.pages.summaries import one_line
+from hub.memory.structure.outline import section_before
 from hub.memory.tables import facets, notes
 from ingest.acls import acls_of
 from ingest.catalog import Catalog
@@ -69,10 +71,17 @@ class IndexEntry:
     labels: list[str]
     # The type, start and end of its headings, and of its running headers and footers.
     blocks: Sequence[tuple[BlockType, int, int]] = ()
+    # The last heading of the pages before it.
+    heading_before: str = ""
 
     @property
     def headings(self) -> list[str]:
         return [self.text[start:end] for kind, start, end in self.blocks if kind == BlockType.HEADING]
+
+    def heading_above(self, offset: int) -> str:
+        """The heading of the section that this place is in."""
+        above = [(start, end) for kind, start, end in self.blocks if kind == BlockType.HEADING and start <= offset]
+        return one_line(self.text[slice(*max(above))]) if above else self.heading_before
 
     @property
     def body(self) -> str:
@@ -150,16 +159,19 @@ class EntryLoader:
             stored = pages_between(db, job.id, span.first or 1, span.last or LAST_POSSIBLE_PAGE)
             layouts = layouts_between(db, job.id, stored[0].page, stored[-1].page) if stored else {}
             added = db.execute(_ADDED_LABELS, {"artifact": job.artifact_id, "job": job.id}).all()
+            before = section_before(db, job.id, stored[0].page)[1].names() if stored and stored[0].page > 1 else []
         shared = [f"author:{job.owner}", f"type:{NoteType.OBSERVATION}", f"tag:{derived.TAG}", reader_label(job.owner)]
         shared += [collection_label(job.collection_id)] if job.collection_id else []
         shared += [*map(artifact_label, [*job.ancestors.split(), job.artifact_id]), DERIVED]
         labels = defaultdict[str, list[str]](shared.copy)
         for note_id, label in added:
             labels[note_id].append(label)
-        texts = reader.all_texts(stored)
+        texts, heading = reader.all_texts(stored), before[-1] if before else ""
         for page in stored:
             if (text := texts.get(page.page)) is not None:
                 # Only the first page answers to the document's name, or every page would.
                 title = _names(job) if page.page == 1 else ""
                 blocks = layouts[page.page].spans_in(text, _BLOCKS) if page.page in layouts else []
-                yield IndexEntry(Pointer(job.id, page.page), title, text, labels[page.note_id], blocks)
+                entry = IndexEntry(Pointer(job.id, page.page), title, text, labels[page.note_id], blocks, heading)
+                heading = entry.heading_above(len(text))
+                yield entry

@@ -5,7 +5,7 @@ import logging
 import shutil
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -15,16 +15,17 @@ from pydantic import BaseModel
 from tantivy import Query
 
 from hub.memory.search.entries import IndexEntry, Narrowing, Pointer, Span
-from hub.memory.search.queries import EXACT, SCHEMA, Queries, all_of, document, having, register_analyzers
+from hub.memory.search.queries import SCHEMA, Queries, all_of, document, having, register_analyzers, weighted
 from hub.memory.search.question import Question
 from ingest import disk
 
 log = logging.getLogger(__name__)
 
-FORMAT = 3
+FORMAT = 4
 _MARKER_FILE = "sheaf.json"
 _BLOCK = 1 << 20
 _PAGES_A_SPAN = 100
+_LARGEST_BATCH = 5000
 
 
 class _Marker(BaseModel):
@@ -37,13 +38,26 @@ def _pointer(stored: tantivy.Document) -> Pointer:
     return Pointer(stored["source"][0], stored["page"][0])
 
 
-def _batches(searcher: tantivy.Searcher, query: Query, step: int) -> Iterator[list[tuple[Pointer, bool]]]:
-    offset = 0
-    while hits := searcher.search(query, step, count=False, offset=offset).hits:
-        yield [(_pointer(searcher.doc(address)), score >= EXACT) for score, address in hits]
-        if len(hits) < step:
+def _batches(searcher: tantivy.Searcher, query: Query, step: int) -> Iterator[list[tuple[Pointer, float]]]:
+    """Each search starts from the top. Scores are rounded differently at each depth, so an offset could skip a tie."""
+    depth, seen = step, set[tuple[int, int]]()
+    while True:
+        hits = searcher.search(query, depth, count=False).hits
+        new = {key: hit for hit in hits if (key := (hit[1].segment_ord, hit[1].doc)) not in seen}
+        seen.update(new)
+        due = list(new.values())
+        for start in range(0, len(due), _LARGEST_BATCH):
+            yield [(_pointer(searcher.doc(address)), score) for score, address in due[start : start + _LARGEST_BATCH]]
+        if len(hits) < depth:
             return
-        offset, step = offset + step, min(step * 4, 5000)
+        depth *= 4
+
+
+def _scores(searcher: tantivy.Searcher, query: Query, pointers: Sequence[Pointer]) -> list[float]:
+    these = having("key", [pointer.keys[-1] for pointer in pointers])
+    hits = searcher.search(all_of(these, query), len(pointers), count=False).hits
+    scores = {_pointer(searcher.doc(address)): score for score, address in hits}
+    return [scores.get(pointer, 0.0) for pointer in pointers]
 
 
 def _is_sound(folder: Path) -> bool:
@@ -132,12 +146,25 @@ class KeywordIndex:
             with suppress(ValueError):
                 writer.wait_merging_threads()
 
-    def search(self, question: Question, narrowing: Narrowing, step: int) -> Iterator[list[tuple[Pointer, bool]]]:
-        """Candidates, best first, in batches that grow. With each, whether it holds one of the identifiers."""
+    def search(self, question: Question, narrowing: Narrowing, step: int) -> Iterator[list[tuple[Pointer, float]]]:
+        """Candidates, best first, in batches that grow. Each has its score, to which an identifier adds `EXACT`."""
         searcher, queries = self._opened()
         yield from _batches(searcher, queries.narrowed(queries.ranking(question), question, narrowing), step)
         if rest := queries.only_in_margins(question):
             yield from _batches(searcher, queries.narrowed(rest, question, narrowing), step)
+
+    def closer_scores(self, question: Question, pointers: Sequence[Pointer]) -> list[float]:
+        """What each of these pages gains for rare words, names, headings and words that stand together."""
+        searcher, queries = self._opened()
+        return _scores(searcher, queries.closer(question), pointers)
+
+    def scores_for(self, stems: Mapping[str, float], pointers: Sequence[Pointer]) -> list[float]:
+        """The BM25 score of each of these pages for stems with weights."""
+        assert self._index
+        return _scores(self._index.searcher(), weighted(stems), pointers)
+
+    def loosened(self, narrowing: Narrowing) -> Narrowing:
+        return self._opened()[1].loosened(narrowing)
 
     def weighed(self, question: Question) -> Question:
         return self._opened()[1].weighed(question)

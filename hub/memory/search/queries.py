@@ -1,20 +1,22 @@
 """The fields of the keyword index, and the queries that a question becomes."""
 
+import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import tantivy
 from tantivy import Occur, Query
 
-from hub.memory.search.entries import IndexEntry, Narrowing
+from hub.memory.search.entries import IndexEntry, Narrowing, reader_label
 from hub.memory.search.languages import ENGLISH, OTHER_LANGUAGES, other_languages_of
 from hub.memory.search.question import Phrase, Question, Term
 from hub.memory.search.terms import analyzer, for_analyzer, readings
 
 # `STEMS` ranks, and leaves running headers and footers out. `WORDS` has all of a page as it is written.
-STEMS, WORDS = "stems", "words"
+# `HEADINGS` has the stems of its title and headings once more.
+STEMS, WORDS, HEADINGS = "stems", "words", "headings"
 SCHEMA = (
     tantivy.SchemaBuilder()
     .add_text_field("source", stored=True, tokenizer_name="raw", index_option="basic")
@@ -23,6 +25,7 @@ SCHEMA = (
     .add_text_field("label", tokenizer_name="raw", index_option="basic")
     .add_text_field(STEMS, tokenizer_name=STEMS)
     .add_text_field(WORDS, tokenizer_name=WORDS)
+    .add_text_field(HEADINGS, tokenizer_name=STEMS)
     .build()
 )
 # Added to a score by an identifier. BM25 gives a term 30 at the very most, and a query has 2,000 characters.
@@ -30,6 +33,13 @@ EXACT = 500_000.0
 _FEW_LABELS = 16
 # So many of the words that begin with a prefix rank a page, the commonest first. The others only find it.
 _RANKED_WORDS, _UNRANKED = 16, 1.0
+# What a page gains for having a term at all, in units of the term's rarity. BM25 alone gives a long page next to
+# nothing for a rare word, which BM25+ mends in this way.
+_PRESENT, _NAMED, _IN_HEADING = 0.5, 1.5, 0.25
+# Two terms that follow each other in the question score again where they do so on the page, and where they are near.
+# This is the sequential dependence model: each weight is by the most words that may come between.
+_NEARNESS = {0: 0.2, 8: 0.1}
+_MOST_CLOSER_TERMS = 16
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z]{2})")
 
 
@@ -47,11 +57,13 @@ def document(entry: IndexEntry) -> tantivy.Document:
     titles = [reading for title in {entry.title, parted} for reading in readings(title)]
     ranked = titles + readings(body)
     languages, plain = other_languages_of(body), list(map(for_analyzer, ranked))
+    headings = titles + [reading for heading in entry.headings for reading in readings(heading)]
     stored = tantivy.Document(
         source=entry.pointer.source,
         key=entry.pointer.keys,
         label=[*entry.labels, *map(_language_label, languages)],
         stems=[*plain, *(for_analyzer(reading, language) for language in languages for reading in ranked)],
+        headings=[for_analyzer(reading, language) for language in (ENGLISH, *languages) for reading in headings],
         words=plain if body == entry.text else list(map(for_analyzer, titles + readings(entry.text))),
     )
     stored.add_unsigned("page", entry.pointer.page)
@@ -87,6 +99,10 @@ def having(field: str, values: Sequence[str]) -> Query:
     return _unscored(_any_of([Query.term_query(SCHEMA, field, value, "basic") for value in values]))
 
 
+def weighted(stems: Mapping[str, float]) -> Query:
+    return _any_of([Query.boost_query(_phrase(STEMS, (stem,)), weight) for stem, weight in stems.items()])
+
+
 class Queries:
     """For one state of the index."""
 
@@ -102,6 +118,28 @@ class Queries:
         if identifiers := [self._stemmed(term) for term in question.terms if term.is_identifier]:
             clauses.append((Occur.Should, Query.const_score_query(_any_of(identifiers), EXACT)))
         return Query.boolean_query(clauses)
+
+    def closer(self, question: Question) -> Query:
+        """What is added to `ranking` for its best pages, by the rarest terms of a question that has been weighed."""
+        rarest = sorted(question.terms, key=lambda term: -term.weight)[:_MOST_CLOSER_TERMS]
+        terms = [term for term in question.terms if not term.is_prefix and any(term is it for it in rarest)]
+        gains = []
+        for term in terms:
+            for field, gain in ((STEMS, _NAMED if term.is_name else _PRESENT), (HEADINGS, _IN_HEADING)):
+                gains.append(Query.const_score_query(self._stemmed(term, field), gain * term.weight))
+        for first, second in itertools.pairwise(terms):
+            pair: list[str | tuple[int, str]] = [first.stems[0][-1], second.stems[0][0]]
+            for between, gain in _NEARNESS.items() if pair[0] != pair[1] else ():
+                gains.append(Query.boost_query(Query.phrase_query(SCHEMA, STEMS, pair, between), gain))
+        return _any_of(gains)
+
+    def loosened(self, narrowing: Narrowing) -> Narrowing:
+        """Any filter keeps tantivy from skipping blocks. Where it would let most pages through, the gate is quicker."""
+        if len(narrowing.wanted) != 1 or len(labels := narrowing.wanted[0]) > _FEW_LABELS:
+            return narrowing
+        readers = [label for label in labels if label.startswith(reader_label(""))]
+        pages = max((self._searcher.doc_freq("label", label) for label in readers), default=0)
+        return Narrowing(is_loose=True) if pages * 2 > self._searcher.num_docs else narrowing
 
     def only_in_margins(self, question: Question) -> Query | None:
         """The pages that `ranking` passes over, since only their running headers and footers have what is asked for."""
@@ -136,14 +174,14 @@ class Queries:
         ends = ((Query.regex_query(SCHEMA, WORDS, f"{phrase[-1]}.*"), phrase[:-1]) for phrase in term.words)
         return _best_of([all_of(end, _phrase(WORDS, before)) if before else end for end, before in ends])
 
-    def _stemmed(self, term: Term) -> Query:
+    def _stemmed(self, term: Term, field: str = STEMS) -> Query:
         """The stem of another language counts only on the pages that are in it."""
         others = dict[Phrase, list[str]]()
         for language in self._languages:
             for phrase in set(term.stems_in(language)).difference(term.stems):
                 others.setdefault(phrase, []).append(_language_label(language))
-        in_theirs = [all_of(_phrase(STEMS, phrase), having("label", labels)) for phrase, labels in others.items()]
-        return _best_of([*(_phrase(STEMS, phrase) for phrase in term.stems), *in_theirs])
+        in_theirs = [all_of(_phrase(field, phrase), having("label", labels)) for phrase, labels in others.items()]
+        return _best_of([*(_phrase(field, phrase) for phrase in term.stems), *in_theirs])
 
     def _completions(self, term: Term) -> list[tuple[Phrase, int]]:
         """Each with the number of pages that have its last word."""

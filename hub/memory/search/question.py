@@ -31,6 +31,7 @@ _SPELT_UMLAUT = re.compile("(?<=[aou])e")
 # What is not part of the word: an English possessive, or an elided article as in l'école.
 _CLITIC = regex.compile(r"['’]s$|^(?:[cdjlmnst]|qu|un|\p{L}{1,3}ll)['’](?=\p{L}{2})")
 _IDENTIFIER = regex.compile(r"_|\d{5}|^(?=.{5})(?=.*\p{L})(?=.*\d)(?!\d+-?\p{L}+$)")
+_LATER_WORD = regex.compile(r"(?<=[^.!?\s]\s{1,3})[\p{Lu}\p{Ll}][\p{L}\p{M}]+")
 _STOP_WORDS = frozenset(
     """a about after all also am an and any anyone anything are as at be been being between both but by can could did
     do does doing done for from had has have having he her here him his how i if in into is it its may me might much
@@ -66,6 +67,8 @@ class Term:
     is_prefix: bool = False
     # Such as INV-2031-0042, max_retries or C++. A page that holds one comes before any that does not.
     is_identifier: bool = False
+    # The query capitalises it in the middle of a sentence.
+    is_name: bool = False
     # How rare it is, as BM25 reckons. The index fills it in.
     weight: float = 1.0
 
@@ -110,10 +113,14 @@ def _without_stop_words(language: str) -> TextAnalyzer:
     return builder.build()
 
 
-def _is_stop_word(term: Term, languages: Iterable[str]) -> bool:
-    word = term.spellings[0]
-    is_common = word in _STOP_WORDS or not all(_without_stop_words(it).analyze(word) for it in languages)
-    return is_common and not term.is_prefix
+def is_stop_word(word: str, languages: Iterable[str]) -> bool:
+    return word in _STOP_WORDS or not all(_without_stop_words(it).analyze(word) for it in languages)
+
+
+def _names(query: str) -> set[str]:
+    """Capitals say nothing where every word has one."""
+    later = _LATER_WORD.findall(query)
+    return {lowered(word) for word in later if not word.islower()} if any(map(str.islower, later)) else set()
 
 
 def _with_forms(text: str, forms: list[Form]) -> str:
@@ -185,7 +192,9 @@ def _within_budget(terms: list[Term]) -> list[Term]:
 def understand(query: str, exclude: str = "") -> Question:
     quoted, others = _terms(query)
     languages = other_languages_of(query) if len(others) > 2 else ()
-    telling = [term for term in others if not _is_stop_word(term, languages)]
+    names = _names(query)
+    others = [replace(term, is_name=True) if term.spellings[0] in names else term for term in others]
+    telling = [term for term in others if term.is_prefix or not is_stop_word(term.spellings[0], languages)]
     optional = {
         (it.is_prefix, (it.words if it.is_prefix else it.stems)[0]): it
         for it in (telling if telling or quoted else others)

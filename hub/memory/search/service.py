@@ -5,17 +5,20 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 from hub.memory.files import NoteFiles
-from hub.memory.gate import admit_jobs, admit_notes
+from hub.memory.gate import Entry, admit_jobs, admit_notes, open_entry
+from hub.memory.pages.reading import PageReader, pages_at
 from hub.memory.search.entries import Narrowing, Pointer
 from hub.memory.search.filtering import count_unread, on_documents, on_notes
+from hub.memory.search.fusion import FUSED, fused
 from hub.memory.search.hits import Candidate, hits_of
 from hub.memory.search.indexer import Indexer, awaited_by, readable_changes
 from hub.memory.search.keyword import KeywordIndex
 from hub.memory.search.narrowing import narrowing
+from hub.memory.search.queries import EXACT
 from hub.memory.search.question import Question, Term, understand
+from hub.memory.search.ranking import REORDERED, Scored, reordered
 from ingest.access import Principal
 from ingest.catalog import Catalog
 from ingest.catalog.paging import bad_cursor
@@ -30,13 +33,9 @@ log = logging.getLogger(__name__)
 _DEEPEST = 10_000
 _STEMMED = "Nothing has a quoted phrase as it is written. These hits have other forms of its words."
 _CURSOR = re.compile("h([0-9]{1,4})")
-# Where there are too many artifacts to name, the gate is given this many times the candidates that are wanted, and
-# this many batches, before they are named after all.
-_LOOSE_SURPLUS, _BATCHES_UNNARROWED = 6, 2
-# Reciprocal rank fusion, over this many hits of each kind, with its usual constant.
-_FUSED, _DAMPING = 100, 60
-# A new note gains about one place on an old one, and half of that after a month.
-_RECENCY, _HALF_LIFE = 0.02, timedelta(days=30)
+# Where the index is searched without all its labels, the gate is given this many times the candidates that are wanted,
+# and this many batches, before the labels are named after all.
+_LOOSE_SURPLUS, _BATCHES_UNNARROWED = 2.5, 2
 
 
 @dataclass(frozen=True)
@@ -78,16 +77,18 @@ class Search:
         if cursor is None:
             raise bad_cursor()
         behind = self._catch_up(principal) if self._indexer.caught_up else []
-        if not self._indexer.caught_up:
-            raise SheafError(ErrorCode.UNAVAILABLE, "The search index is being built. Try again in a moment.")
+        self._require_whole_index()
         # Candidates are counted after the gate, so a cursor tells nothing of those that were refused.
         start = int(cursor[1])
         end = min(start + query.limit, _DEEPEST)
         question = self._index.weighed(self._as_it_can_be_met(principal, query, understand(query.q, query.exclude)))
-        candidates = self._by_keyword(principal, query, question, end + 1)
+        admitted = self._by_keyword(principal, query, question, REORDERED)
+        by_keyword = reordered(self._index, question, admitted, self._texts)
         by_meaning, degraded = self._by_meaning(principal, query, question)
-        if by_meaning is not None:
-            candidates = self._fuse(candidates, by_meaning, only_reorder=bool(question.required))
+        if by_meaning is None:
+            candidates: Iterator[Candidate] = (it.candidate for it in by_keyword)
+        else:
+            candidates = fused(by_keyword, by_meaning, self._clock(), only_reorder=bool(question.required))
         if query.group_by:
             candidates = _best_of_each(candidates)
         hits, rest = dict[int, Hit](), itertools.islice(enumerate(candidates), start, None)
@@ -101,6 +102,8 @@ class Search:
                     )
                 if hit:
                     hits[place] = hit
+        # The index may have been lost, and begun anew, while it was searched.
+        self._require_whole_index()
         has_more = len(hits) > end - start and max(hits) < _DEEPEST
         return SearchResults(
             items=list(hits.values())[: end - start],
@@ -112,6 +115,21 @@ class Search:
             + ([_STEMMED] if hits and not all(it.as_written for it in question.required) else []),
             unsearched=self._unsearched(principal, query) if len(hits) < query.limit else None,
         )
+
+    def _require_whole_index(self) -> None:
+        if not self._indexer.caught_up:
+            raise SheafError(ErrorCode.UNAVAILABLE, "The search index is being built. Try again in a moment.")
+
+    def _texts(self, candidates: Sequence[Candidate]) -> list[str]:
+        """Empty where the text has gone meanwhile."""
+        with self._catalog.read() as db:
+            stored = pages_at(db, [found.pointer for found in candidates if found.pointer.page])
+        reader = PageReader(self._catalog, self._files)
+        texts = {key: read.text for key, page in stored.items() if (read := reader.text(page))}
+        for found in candidates:
+            if isinstance(found.admitted, Entry) and (note := open_entry(self._files, found.admitted)):
+                texts[found.pointer] = note.body
+        return [texts.get(found.pointer, "") for found in candidates]
 
     def _unsearched(self, principal: Principal, query: SearchQuery) -> int:
         with self._catalog.read() as db:
@@ -157,18 +175,21 @@ class Search:
 
     def _by_keyword(
         self, principal: Principal, query: SearchQuery, question: Question, wanted: int
-    ) -> Iterator[Candidate]:
+    ) -> Iterator[Scored]:
         if question.terms:
-            for batch in self._ranked(principal, query, question, wanted):
-                yield from self._admitted(principal, query, [(pointer, exact, 0) for pointer, exact in batch])
+            for scores in self._ranked(principal, query, question, wanted):
+                for found in self._admitted(
+                    principal, query, [(it, score >= EXACT, 0) for it, score in scores.items()]
+                ):
+                    yield Scored(found, scores[found.pointer])
 
     def _ranked(
         self, principal: Principal, query: SearchQuery, question: Question, wanted: int
-    ) -> Iterator[list[tuple[Pointer, bool]]]:
-        labels, seen = self._narrowing(principal, query, FEW_ARTIFACTS), set[Pointer]()
-        step = wanted * _LOOSE_SURPLUS if labels.is_loose else wanted
+    ) -> Iterator[dict[Pointer, float]]:
+        labels, seen = self._index.loosened(self._narrowing(principal, query, FEW_ARTIFACTS)), set[Pointer]()
+        step = int(wanted * _LOOSE_SURPLUS) if labels.is_loose else wanted
         for count, batch in enumerate(self._index.search(question, labels, step), 1):
-            yield batch
+            yield dict(batch)
             if labels.is_loose:
                 seen.update(pointer for pointer, _ in batch)
                 if count == _BATCHES_UNNARROWED:
@@ -177,7 +198,7 @@ class Search:
             return
         # Labels add nothing to a score, so the order is the same.
         for batch in self._index.search(question, self._narrowing(principal, query), wanted):
-            yield [(pointer, exact) for pointer, exact in batch if pointer not in seen]
+            yield {pointer: score for pointer, score in batch if pointer not in seen}
 
     def _by_meaning(
         self, principal: Principal, query: SearchQuery, question: Question
@@ -187,32 +208,13 @@ class Search:
         if self._meaning is None:
             return None, ["Search by meaning is not turned on at this hub."] if query.mode == "hybrid" else []
         labels = self._narrowing(principal, query)
+        # Asked first, since the vectors may be complete a moment after they were searched.
+        behind = not self._meaning.indexer.caught_up or self._meaning.indexer.is_behind(readable_changes(principal))
         try:
-            nearest = self._meaning.nearest(query.q, labels, _FUSED)
+            nearest = self._meaning.nearest(query.q, labels, FUSED)
         except Exception as error:
             log.warning("Searching by keyword alone, after %s.", type(error).__name__)
             return None, ["Search by meaning is unavailable: its model or its vector store does not answer."]
         excluded = self._index.excluded(question, [pointer for pointer, _ in nearest])
         found = self._admitted(principal, query, [(it, False, offset) for it, offset in nearest if it not in excluded])
-        behind = not self._meaning.indexer.caught_up or self._meaning.indexer.is_behind(readable_changes(principal))
         return found, ["Some text is still being embedded, and is found by keyword alone."] if behind else []
-
-    def _fuse(
-        self, by_keyword: Iterator[Candidate], by_meaning: list[Candidate], only_reorder: bool
-    ) -> Iterator[Candidate]:
-        """With `only_reorder`, meaning adds no hit of its own: it would lack a phrase that is required."""
-        head = list(itertools.islice(by_keyword, _FUSED))
-        merged = {found.pointer: found for found in (head if only_reorder else (*by_meaning, *head))}
-        scores = dict.fromkeys(merged, 0.0)
-        for ranking in (head, by_meaning):
-            for rank, found in enumerate(ranking, _DAMPING + 1):
-                if found.pointer in scores:
-                    scores[found.pointer] += 1 / rank
-        today = self._clock()
-
-        def merit(found: Candidate) -> tuple[bool, float]:
-            freshness: float = 0.5 ** max((today - found.admitted.recorded_at) / _HALF_LIFE, 0)
-            return found.exact, scores[found.pointer] * (1 + _RECENCY * freshness)
-
-        yield from sorted(merged.values(), key=merit, reverse=True)
-        yield from (found for found in by_keyword if found.pointer not in merged)

@@ -15,7 +15,7 @@ from hub.memory.semantic.model import Model
 if TYPE_CHECKING:
     from hub.memory.semantic.store import Marker, Store
 
-FORMAT = 2
+FORMAT = 3
 # About the 256 tokens that small models are trained on.
 _PASSAGE = 1200
 # Below this cosine a passage has nothing to do with the question, and is only the least far of those there are.
@@ -35,6 +35,17 @@ def passages(text: str) -> Iterator[tuple[int, str]]:
         if text[start:end].strip():
             yield start, text[start:end]
         start = end
+
+
+def passages_in_context(entry: IndexEntry) -> Iterator[tuple[int, str]]:
+    """What is embedded: each passage without margins, under its section's heading. The first has the title too."""
+    for count, (offset, text) in enumerate(list(passages(entry.body)) or [(0, "")]):
+        start = offset + len(text) - len(text.lstrip())
+        heading = entry.heading_above(start) if text else ""
+        is_repeated = " ".join(text.split()).startswith(heading)
+        lines = ("" if count else entry.title, "" if is_repeated else heading, text.strip())
+        if shown := "\n".join(filter(None, lines)):
+            yield offset, shown
 
 
 class VectorIndex:
@@ -80,12 +91,10 @@ class VectorIndex:
         wanted = {}
         for entry in entries:
             source, page = entry.pointer
-            for offset, text in list(passages(entry.text)) or [(0, "")]:
-                shown = (text if offset else f"{entry.title}\n{text}").strip()
+            for offset, shown in passages_in_context(entry):
                 payload = {"source": source, "page": page, "offset": offset}
                 payload |= {"keys": entry.pointer.keys, "labels": sorted(entry.labels)}
-                if shown:
-                    wanted[str(uuid.uuid5(uuid.NAMESPACE_OID, f"{source} {page} {offset} {shown}"))] = shown, payload
+                wanted[str(uuid.uuid5(uuid.NAMESPACE_OID, f"{source} {page} {offset} {shown}"))] = shown, payload
         with self._opened() as store:
             held = {
                 point.id: point

@@ -1,0 +1,36 @@
+"""What the first hits are about, by the relevance model RM3."""
+
+import heapq
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+from hub.memory.search.languages import other_languages_of
+from hub.memory.search.question import is_stop_word
+from hub.memory.search.terms import stems
+
+_WORDS = 10
+# Of each text, so many characters are read, and so many of their commonest words are stemmed.
+_MOST_CHARACTERS, _MOST_WORDS = 4000, 80
+_WORD = re.compile(r"[^\W\d_]{3,40}")
+
+
+@lru_cache(maxsize=1 << 14)
+def _telling_stem(word: str, languages: tuple[str, ...]) -> str | None:
+    found = () if is_stop_word(word, languages) else stems(word)
+    return found[0] if len(found) == 1 else None
+
+
+def shared_words(texts: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """The commonest stems of these texts, each of which counts by its score. Their shares add up to 1."""
+    weights = defaultdict[str, float](float)
+    for text, score in texts:
+        beginning = text[:_MOST_CHARACTERS]
+        words, languages = _WORD.findall(beginning.lower()), other_languages_of(beginning)
+        for word, count in Counter(words).most_common(_MOST_WORDS):
+            if stem := _telling_stem(word, languages):
+                weights[stem] += score * count / len(words)
+    chosen = heapq.nlargest(_WORDS, filter(weights.get, weights), key=weights.__getitem__)
+    total = sum(weights[stem] for stem in chosen)
+    return {stem: weights[stem] / total for stem in chosen}

@@ -1,0 +1,53 @@
+"""The order of the best pages by keyword. BM25 finds them cheaply, and what costs more is scored on them alone."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from hub.memory.search.feedback import shared_words
+from hub.memory.search.hits import Candidate
+from hub.memory.search.keyword import KeywordIndex
+from hub.memory.search.queries import EXACT
+from hub.memory.search.question import Question
+
+# They are counted after the gate, and whatever the limit is, so that every page of a cursor sees one order.
+REORDERED = 50
+_FEEDBACK_PAGES = 5
+# Fewer words than this look something up, and say too little of a subject for feedback to follow it.
+_FEEDBACK_TERMS = 3
+
+
+class Scored(NamedTuple):
+    candidate: Candidate
+    # 0 for a page that matches only in its running header or footer.
+    score: float
+
+
+def reordered(
+    index: KeywordIndex, question: Question, found: Iterator[Scored], read: Callable[[Sequence[Candidate]], list[str]]
+) -> Iterator[Scored]:
+    """`found` has passed the gate, so no other page has a say. None is added or dropped."""
+    head = list(itertools.islice(found, REORDERED))
+    best = [it for it in head if it.score]
+    if len(best) > 1:
+        best = _raised(best, index.closer_scores(question, [it.candidate.pointer for it in best]))
+    if len(best) > 2 and len(question.terms) >= _FEEDBACK_TERMS:
+        # Feedback finds more on the same subject, but is a worse judge of which one page answers.
+        best[1:] = _raised(best[1:], _feedback_scores(index, question, best, read))
+    return itertools.chain(best, (it for it in head if not it.score), found)
+
+
+def _raised(pages: Sequence[Scored], gains: Sequence[float]) -> list[Scored]:
+    raised = (Scored(page.candidate, page.score + gain) for page, gain in zip(pages, gains, strict=True))
+    return sorted(raised, key=lambda it: (it.candidate.exact, it.score), reverse=True)
+
+
+def _feedback_scores(
+    index: KeywordIndex, question: Question, best: Sequence[Scored], read: Callable[[Sequence[Candidate]], list[str]]
+) -> list[float]:
+    """For all but the first. The words of the first pages together weigh as much as the question does."""
+    first = best[:_FEEDBACK_PAGES]
+    scores = [it.score - EXACT if it.candidate.exact else it.score for it in first]
+    shares = shared_words(zip(read([it.candidate for it in first]), scores, strict=True))
+    weights = {stem: share * len(question.terms) for stem, share in shares.items()}
+    return index.scores_for(weights, [it.candidate.pointer for it in best[1:]])
