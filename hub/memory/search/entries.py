@@ -26,6 +26,8 @@ from sheaf.models import Note, NoteType
 from workers.page import BlockType
 
 AUTHORED, DERIVED = "kind:authored", "kind:derived"
+# Markdown's, before a heading or under it.
+_HEADING_MARKS = "#=- "
 _BLOCKS = (BlockType.HEADING, BlockType.MARGIN)
 
 # The tags and the project that a person has given a derived note. Its front matter takes far longer to parse.
@@ -81,7 +83,7 @@ class IndexEntry:
     def heading_above(self, offset: int) -> str:
         """The heading of the section that this place is in."""
         above = [(start, end) for kind, start, end in self.blocks if kind == BlockType.HEADING and start <= offset]
-        return one_line(self.text[slice(*max(above))]) if above else self.heading_before
+        return one_line(self.text[slice(*max(above))]).strip(_HEADING_MARKS) if above else self.heading_before
 
     @property
     def body(self) -> str:

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 from hub.memory.search.languages import other_languages_of
@@ -22,12 +22,13 @@ def _telling_stem(word: str, languages: tuple[str, ...]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def shared_words(texts: Iterable[tuple[str, float]]) -> dict[str, float]:
+def shared_words(texts: Sequence[tuple[str, float]]) -> dict[str, float]:
     """The commonest stems of these texts, each of which counts by its score. Their shares add up to 1."""
     weights = defaultdict[str, float](float)
+    # Telling a language is the dearest step, so the first text speaks for all.
+    languages = other_languages_of(texts[0][0])
     for text, score in texts:
-        beginning = text[:_MOST_CHARACTERS]
-        words, languages = _WORD.findall(beginning.lower()), other_languages_of(beginning)
+        words = _WORD.findall(text[:_MOST_CHARACTERS].lower())
         for word, count in Counter(words).most_common(_MOST_WORDS):
             if stem := _telling_stem(word, languages):
                 weights[stem] += score * count / len(words)

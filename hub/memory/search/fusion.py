@@ -7,29 +7,33 @@ from datetime import datetime, timedelta
 from hub.memory.search.hits import Candidate
 from hub.memory.search.ranking import Scored
 
-# Reciprocal rank fusion, over this many hits of each kind, with its usual constant.
-FUSED, _DAMPING = 100, 60
+# So many hits of each kind.
+FUSED = 100
 # A new note gains about one place on an old one, and half of that after a month.
 _RECENCY, _HALF_LIFE = 0.02, timedelta(days=30)
 
 
 def fused(
-    by_keyword: Iterator[Scored], by_meaning: Sequence[Candidate], now: datetime, only_reorder: bool
+    by_keyword: Iterator[Scored], by_meaning: Sequence[Scored], now: datetime, only_reorder: bool
 ) -> Iterator[Candidate]:
-    """With `only_reorder`, meaning adds no hit of its own: it would lack a phrase that is required."""
+    """A page's two scores are added, each as a share of the best of its kind. Ranks would hide how clear a lead is.
+
+    With `only_reorder`, meaning adds no hit of its own: it would lack a phrase that is required.
+    """
     first = list(itertools.islice(by_keyword, FUSED))
-    # A match in a margin earns nothing.
-    head = [found for found, score in first if score]
-    merged = {found.pointer: found for found in (head if only_reorder else (*by_meaning, *head))}
-    scores = dict.fromkeys(merged, 0.0)
+    # A match in a margin earns no place among these.
+    head = [it for it in first if it.score]
+    merged = {found.pointer: found for found, _ in (head if only_reorder else (*by_meaning, *head))}
+    shares = dict.fromkeys(merged, 0.0)
     for ranking in (head, by_meaning):
-        for rank, found in enumerate(ranking, _DAMPING + 1):
-            if found.pointer in scores:
-                scores[found.pointer] += 1 / rank
+        best = max((it.relevance for it in ranking), default=0) or 1
+        for it in ranking:
+            if it.candidate.pointer in shares:
+                shares[it.candidate.pointer] += it.relevance / best
 
     def merit(found: Candidate) -> tuple[bool, float]:
         freshness: float = 0.5 ** max((now - found.admitted.recorded_at) / _HALF_LIFE, 0)
-        return found.exact, scores[found.pointer] * (1 + _RECENCY * freshness)
+        return found.exact, shares[found.pointer] * (1 + _RECENCY * freshness)
 
     yield from sorted(merged.values(), key=merit, reverse=True)
     yield from (found for found, _ in itertools.chain(first, by_keyword) if found.pointer not in merged)

@@ -34,8 +34,8 @@ _FEW_LABELS = 16
 # So many of the words that begin with a prefix rank a page, the commonest first. The others only find it.
 _RANKED_WORDS, _UNRANKED = 16, 1.0
 # What a page gains for having a term at all, in units of the term's rarity. BM25 alone gives a long page next to
-# nothing for a rare word, which BM25+ mends in this way.
-_PRESENT, _NAMED, _IN_HEADING = 0.5, 1.5, 0.25
+# nothing for a rare word, which BM25+ mends in this way. A name outweighs one mention of any word as rare.
+_PRESENT, _NAMED, _IN_HEADING = 0.5, 2.0, 0.25
 # Two terms that follow each other in the question score again where they do so on the page, and where they are near.
 # This is the sequential dependence model: each weight is by the most words that may come between.
 _NEARNESS = {0: 0.2, 8: 0.1}

@@ -22,6 +22,11 @@ class Scored(NamedTuple):
     # 0 for a page that matches only in its running header or footer.
     score: float
 
+    @property
+    def relevance(self) -> float:
+        """Its score without what an identifier adds."""
+        return self.score - EXACT * self.candidate.exact
+
 
 def reordered(
     index: KeywordIndex, question: Question, found: Iterator[Scored], read: Callable[[Sequence[Candidate]], list[str]]
@@ -33,7 +38,8 @@ def reordered(
         best = _raised(best, index.closer_scores(question, [it.candidate.pointer for it in best]))
     if len(best) > 2 and len(question.terms) >= _FEEDBACK_TERMS:
         # Feedback finds more on the same subject, but is a worse judge of which one page answers.
-        best[1:] = _raised(best[1:], _feedback_scores(index, question, best, read))
+        rest = _raised(best[1:], _feedback_scores(index, question, best, read)[1:])
+        best = [_with_its_lead(best[0], max(it.relevance for it in best[1:]), max(it.relevance for it in rest)), *rest]
     return itertools.chain(best, (it for it in head if not it.score), found)
 
 
@@ -42,12 +48,18 @@ def _raised(pages: Sequence[Scored], gains: Sequence[float]) -> list[Scored]:
     return sorted(raised, key=lambda it: (it.candidate.exact, it.score), reverse=True)
 
 
+def _with_its_lead(first: Scored, second_before: float, second_now: float) -> Scored:
+    """The first page stays as far ahead as it was, which counts when it is fused."""
+    growth = second_now / second_before if second_before else 1
+    return Scored(first.candidate, first.score + first.relevance * (growth - 1))
+
+
 def _feedback_scores(
     index: KeywordIndex, question: Question, best: Sequence[Scored], read: Callable[[Sequence[Candidate]], list[str]]
 ) -> list[float]:
-    """For all but the first. The words of the first pages together weigh as much as the question does."""
+    """The words of the first pages together weigh as much as the question does."""
     first = best[:_FEEDBACK_PAGES]
-    scores = [it.score - EXACT if it.candidate.exact else it.score for it in first]
-    shares = shared_words(zip(read([it.candidate for it in first]), scores, strict=True))
+    texts = read([it.candidate for it in first])
+    shares = shared_words([(text, it.relevance) for text, it in zip(texts, first, strict=True)])
     weights = {stem: share * len(question.terms) for stem, share in shares.items()}
-    return index.scores_for(weights, [it.candidate.pointer for it in best[1:]])
+    return index.scores_for(weights, [it.candidate.pointer for it in best])

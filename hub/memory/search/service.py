@@ -40,10 +40,10 @@ _LOOSE_SURPLUS, _BATCHES_UNNARROWED = 2.5, 2
 
 @dataclass(frozen=True)
 class Meaning:
-    """`nearest` gives the pages that are closest to a question, each with where its passage starts."""
+    """`nearest` gives the pages that are closest to a question, each with its score and where its passage starts."""
 
     indexer: Indexer
-    nearest: Callable[[str, Narrowing, int], Sequence[tuple[Pointer, int]]]
+    nearest: Callable[[str, Narrowing, int], Sequence[tuple[Pointer, float, int]]]
 
 
 def _best_of_each(candidates: Iterator[Candidate]) -> Iterator[Candidate]:
@@ -158,9 +158,9 @@ class Search:
             return narrowing(db, principal, query, most)
 
     def _admitted(
-        self, principal: Principal, query: SearchQuery, found: Sequence[tuple[Pointer, bool, int]]
-    ) -> list[Candidate]:
-        """Each that is found comes with whether it holds an identifier, and where its passage starts."""
+        self, principal: Principal, query: SearchQuery, found: Sequence[tuple[Pointer, float, int]]
+    ) -> list[Scored]:
+        """Each that is found comes with its score, and where its passage starts."""
         job_ids = {pointer.source for pointer, _, _ in found if pointer.page}
         note_ids = {pointer.source for pointer, _, _ in found if not pointer.page}
         with self._catalog.read() as db:
@@ -168,8 +168,8 @@ class Search:
                 db, principal, note_ids, only=on_notes(query)
             )
         return [
-            Candidate(pointer, admitted[pointer.source], exact, offset)
-            for pointer, exact, offset in found
+            Scored(Candidate(pointer, admitted[pointer.source], score >= EXACT, offset), score)
+            for pointer, score, offset in found
             if pointer.source in admitted
         ]
 
@@ -177,19 +177,16 @@ class Search:
         self, principal: Principal, query: SearchQuery, question: Question, wanted: int
     ) -> Iterator[Scored]:
         if question.terms:
-            for scores in self._ranked(principal, query, question, wanted):
-                for found in self._admitted(
-                    principal, query, [(it, score >= EXACT, 0) for it, score in scores.items()]
-                ):
-                    yield Scored(found, scores[found.pointer])
+            for batch in self._ranked(principal, query, question, wanted):
+                yield from self._admitted(principal, query, [(pointer, score, 0) for pointer, score in batch])
 
     def _ranked(
         self, principal: Principal, query: SearchQuery, question: Question, wanted: int
-    ) -> Iterator[dict[Pointer, float]]:
+    ) -> Iterator[list[tuple[Pointer, float]]]:
         labels, seen = self._index.loosened(self._narrowing(principal, query, FEW_ARTIFACTS)), set[Pointer]()
         step = int(wanted * _LOOSE_SURPLUS) if labels.is_loose else wanted
         for count, batch in enumerate(self._index.search(question, labels, step), 1):
-            yield dict(batch)
+            yield batch
             if labels.is_loose:
                 seen.update(pointer for pointer, _ in batch)
                 if count == _BATCHES_UNNARROWED:
@@ -198,11 +195,11 @@ class Search:
             return
         # Labels add nothing to a score, so the order is the same.
         for batch in self._index.search(question, self._narrowing(principal, query), wanted):
-            yield {pointer: score for pointer, score in batch if pointer not in seen}
+            yield [(pointer, score) for pointer, score in batch if pointer not in seen]
 
     def _by_meaning(
         self, principal: Principal, query: SearchQuery, question: Question
-    ) -> tuple[list[Candidate] | None, list[str]]:
+    ) -> tuple[list[Scored] | None, list[str]]:
         if query.mode == "keyword" or not query.q.strip():
             return None, []
         if self._meaning is None:
@@ -215,6 +212,6 @@ class Search:
         except Exception as error:
             log.warning("Searching by keyword alone, after %s.", type(error).__name__)
             return None, ["Search by meaning is unavailable: its model or its vector store does not answer."]
-        excluded = self._index.excluded(question, [pointer for pointer, _ in nearest])
-        found = self._admitted(principal, query, [(it, False, offset) for it, offset in nearest if it not in excluded])
+        excluded = self._index.excluded(question, [pointer for pointer, _, _ in nearest])
+        found = self._admitted(principal, query, [it for it in nearest if it[0] not in excluded])
         return found, ["Some text is still being embedded, and is found by keyword alone."] if behind else []

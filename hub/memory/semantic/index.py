@@ -42,7 +42,7 @@ def passages_in_context(entry: IndexEntry) -> Iterator[tuple[int, str]]:
     for count, (offset, text) in enumerate(list(passages(entry.body)) or [(0, "")]):
         start = offset + len(text) - len(text.lstrip())
         heading = entry.heading_above(start) if text else ""
-        is_repeated = " ".join(text.split()).startswith(heading)
+        is_repeated = heading in " ".join(text.split())
         lines = ("" if count else entry.title, "" if is_repeated else heading, text.strip())
         if shown := "\n".join(filter(None, lines)):
             yield offset, shown
@@ -123,14 +123,15 @@ class VectorIndex:
         if store:
             store.close()
 
-    def nearest(self, question: str, narrowing: Narrowing, count: int) -> list[tuple[Pointer, int]]:
-        """Pages, by their closest passage, each with where that starts."""
+    def nearest(self, question: str, narrowing: Narrowing, count: int) -> list[tuple[Pointer, float, int]]:
+        """Pages, by their closest passage, each with its cosine beyond the least, and where it starts."""
         with self._opened() as store:
             found = store.nearest(self._model.question(question), narrowing, count * 3, _LEAST_SIMILARITY)
-        best: dict[Pointer, int] = {}
-        for payload, _ in found:
-            best.setdefault(Pointer(payload["source"], payload["page"]), payload["offset"])
-        return list(best.items())[:count]
+        best: dict[Pointer, tuple[Pointer, float, int]] = {}
+        for payload, cosine in found:
+            pointer = Pointer(payload["source"], payload["page"])
+            best.setdefault(pointer, (pointer, cosine - _LEAST_SIMILARITY, payload["offset"]))
+        return list(best.values())[:count]
 
     @contextmanager
     def _opened(self) -> Iterator["Store"]:

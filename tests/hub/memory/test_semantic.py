@@ -2,14 +2,18 @@
 
 import asyncio
 import socket
+import threading
 
 import pytest
 
-from hub.memory.semantic.index import passages
+from hub.memory.search.entries import EntryLoader, IndexEntry, Pointer, Span
+from hub.memory.semantic import index
+from hub.memory.semantic.index import passages, passages_in_context
 from hub.memory.semantic.model import Model
 from hub.memory.semantic.store import Store
 from tests.support.hubs import eventually
 from tests.support.processes import sheaf
+from workers.page import BlockType
 
 pytest.importorskip("fastembed")
 
@@ -118,3 +122,37 @@ async def test_of_two_that_rank_alike_the_newer_comes_first(hub):
     by_meaning = await hub.alpha.note(CAR)
     await embedded(hub)
     assert await hub.alpha.found(QUESTION) == [by_meaning, by_keyword]
+
+
+def test_a_passage_is_embedded_under_its_heading_and_without_margins():
+    prose = "A sentence of some length goes here. " * 30
+    text = f"Gazette\n{prose}\n\nTides\n{prose * 2}"
+    blocks = [(BlockType.MARGIN, 0, 7), (BlockType.HEADING, text.index("Tides"), text.index("Tides") + 5)]
+    shown = [it for _, it in passages_in_context(IndexEntry(Pointer("job", 1), "a.pdf", text, [], blocks, "Winds"))]
+    assert [it.split("\n")[:-1] for it in shown] == [["a.pdf", "Winds"], ["Tides"], ["Tides"]]
+
+
+async def test_a_page_knows_the_heading_before_it_however_it_is_loaded(start_hub):
+    hub = await start_hub(workers=1)
+    job = await hub.alpha.ingest("# Tides\n\n" + ("Water comes and goes. " * 130 + "\n\n") * 3, filename="sea.md")
+    loader = EntryLoader(hub.stores.catalog, hub.stores.files)
+    whole, last = loader.load([Span(job["jobId"]), Span(job["jobId"], 3, 3)])
+    assert [entry.heading_before for entry in whole] == ["", "Tides", "Tides"] and last == whole[2:]
+
+
+async def test_vectors_of_an_older_format_are_made_again_and_search_says_so_meanwhile(hub, monkeypatch):
+    note_id = await hub.alpha.note(CAR)
+    await embedded(hub)
+    await hub.stop()
+    held, go_on, embed = threading.Event(), threading.Event(), Model.passages
+    monkeypatch.setattr(index, "FORMAT", index.FORMAT + 1)
+    monkeypatch.setattr(Model, "passages", lambda *given: (held.set(), go_on.wait(30), embed(*given))[-1])
+    try:
+        await hub.start()
+        assert await asyncio.to_thread(held.wait, 30)
+        results = await hub.alpha.get("/v2/memory/search", q=QUESTION)
+        assert results["items"] == [] and "still being embedded" in results["degraded"][0]
+    finally:
+        go_on.set()
+    await embedded(hub)
+    assert await hub.alpha.found(QUESTION) == [note_id]
