@@ -11,11 +11,12 @@ from hub.memory.gate import Entry, admit_jobs, admit_notes, open_entry
 from hub.memory.pages.reading import PageReader, pages_at
 from hub.memory.search.entries import Narrowing, Pointer
 from hub.memory.search.filtering import count_unread, on_documents, on_notes
-from hub.memory.search.fusion import FUSED, fused
+from hub.memory.search.fusion import FUSED, ByMeaning, fused
 from hub.memory.search.hits import Candidate, hits_of
 from hub.memory.search.indexer import Indexer, awaited_by, readable_changes
 from hub.memory.search.keyword import KeywordIndex
 from hub.memory.search.narrowing import narrowing
+from hub.memory.search.neighbours import Neighbours
 from hub.memory.search.queries import EXACT
 from hub.memory.search.question import Question, Term, understand
 from hub.memory.search.ranking import REORDERED, Scored, reordered
@@ -40,10 +41,10 @@ _LOOSE_SURPLUS, _BATCHES_UNNARROWED = 2.5, 2
 
 @dataclass(frozen=True)
 class Meaning:
-    """`nearest` gives the pages that are closest to a question, each with its score and where its passage starts."""
+    """`nearest` gives the pages that are closest to a question."""
 
     indexer: Indexer
-    nearest: Callable[[str, Narrowing, int], Sequence[tuple[Pointer, float, int]]]
+    nearest: Callable[[str, Narrowing, int], Neighbours]
 
 
 def _best_of_each(candidates: Iterator[Candidate]) -> Iterator[Candidate]:
@@ -199,7 +200,7 @@ class Search:
 
     def _by_meaning(
         self, principal: Principal, query: SearchQuery, question: Question
-    ) -> tuple[list[Scored] | None, list[str]]:
+    ) -> tuple[ByMeaning | None, list[str]]:
         if query.mode == "keyword" or not query.q.strip():
             return None, []
         if self._meaning is None:
@@ -212,6 +213,7 @@ class Search:
         except Exception as error:
             log.warning("Searching by keyword alone, after %s.", type(error).__name__)
             return None, ["Search by meaning is unavailable: its model or its vector store does not answer."]
-        excluded = self._index.excluded(question, [pointer for pointer, _, _ in nearest])
-        found = self._admitted(principal, query, [it for it in nearest if it[0] not in excluded])
+        excluded = self._index.excluded(question, list(nearest.passages))
+        kept = [(page, 0.0, passage.offset) for page, passage in nearest.passages.items() if page not in excluded]
+        found = ByMeaning(nearest, [it.candidate for it in self._admitted(principal, query, kept)])
         return found, ["Some text is still being embedded, and is found by keyword alone."] if behind else []

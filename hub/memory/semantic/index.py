@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hub.memory.search.entries import IndexEntry, Narrowing, Pointer, Span
+from hub.memory.search.neighbours import LEAST_SIMILARITY, Neighbours, Passage
 from hub.memory.semantic.model import Model
 
 if TYPE_CHECKING:
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 FORMAT = 3
 # About the 256 tokens that small models are trained on.
 _PASSAGE = 1200
-# Below this cosine a passage has nothing to do with the question, and is only the least far of those there are.
-_LEAST_SIMILARITY = 0.2
 _BREAKS = (re.compile(r"\n\s*\n"), re.compile(r"[.!?。]\s"), re.compile(r"\s"))
 
 
@@ -123,15 +122,16 @@ class VectorIndex:
         if store:
             store.close()
 
-    def nearest(self, question: str, narrowing: Narrowing, count: int) -> list[tuple[Pointer, float, int]]:
-        """Pages, by their closest passage, each with its cosine beyond the least, and where it starts."""
+    def nearest(self, question: str, narrowing: Narrowing, count: int) -> Neighbours:
+        closest = dict[Pointer, tuple[str, int]]()
         with self._opened() as store:
-            found = store.nearest(self._model.question(question), narrowing, count * 3, _LEAST_SIMILARITY)
-        best: dict[Pointer, tuple[Pointer, float, int]] = {}
-        for payload, cosine in found:
-            pointer = Pointer(payload["source"], payload["page"])
-            best.setdefault(pointer, (pointer, cosine - _LEAST_SIMILARITY, payload["offset"]))
-        return list(best.values())[:count]
+            asked = self._model.question(question)
+            for point_id, payload, _ in store.nearest(asked, narrowing, count * 3, LEAST_SIMILARITY):
+                if len(closest) < count:
+                    closest.setdefault(Pointer(payload["source"], payload["page"]), (point_id, payload["offset"]))
+            vectors = store.vectors([point_id for point_id, _ in closest.values()])
+        found = {page: Passage(offset, vectors[it]) for page, (it, offset) in closest.items() if it in vectors}
+        return Neighbours(asked, found)
 
     @contextmanager
     def _opened(self) -> Iterator["Store"]:

@@ -40,8 +40,8 @@ def agree(old: Store, new: Store, vector: Vector, narrowing: Narrowing) -> bool:
     one, other = (store.nearest(vector, narrowing, _COMPARED, -1, exact=True) for store in (old, new))
     return len(one) == len(other) and all(
         math.isclose(score, other_score, abs_tol=_ROUNDING)
-        and (score - one[-1][1] <= _ROUNDING or any(payload == found for found, _ in other))
-        for (payload, score), (_, other_score) in zip(one, other, strict=True)
+        and (score - one[-1][2] <= _ROUNDING or any(payload == found for _, found, _ in other))
+        for (_, payload, score), (_, _, other_score) in zip(one, other, strict=True)
     )
 
 

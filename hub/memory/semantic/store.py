@@ -105,8 +105,8 @@ class Store:
 
     def nearest(
         self, vector: Vector, narrowing: Narrowing, count: int, least: float, exact: bool = False
-    ) -> list[tuple[dict[str, Any], float]]:
-        """The payloads of the closest points, with their cosines. A server may miss some, unless `exact`."""
+    ) -> list[tuple[str, dict[str, Any], float]]:
+        """The ids, payloads and cosines of the closest points. A server may miss some, unless `exact`."""
         if not all(narrowing.wanted):
             return []
         labels = [_any_of("labels", any_of) for any_of in narrowing.wanted or [[AUTHORED, DERIVED]]]
@@ -124,7 +124,13 @@ class Store:
                 score_threshold=least,
                 timeout=_EXACT_TIMEOUT_SECONDS if exhaustive else None,
             )
-        return [(point.payload or {}, point.score) for point in found.points]
+        return [(str(point.id), point.payload or {}, point.score) for point in found.points]
+
+    def vectors(self, ids: Sequence[str]) -> dict[str, Vector]:
+        """Of those that are still there. Qdrant keeps each at a length of 1."""
+        with self._lock:
+            found = self._client.retrieve(self._name, ids, with_payload=False, with_vectors=True) if ids else []
+        return {str(point.id): _dense(point.vector) for point in found}
 
 
 def _dense(vector: Any) -> Vector:
