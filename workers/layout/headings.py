@@ -25,12 +25,13 @@ _NO_LETTER = re.compile(r"[\W_]+")
 
 def with_stated_headings(blocks: Sequence[FoundBlock], hints: Hints) -> Sequence[FoundBlock]:
     """Make headings of the first lines of blocks, where tags cover them or a bookmark has their words."""
-    if not (hints.headings or hints.bookmarks):
+    tagged = hints.headings()[: thresholds.MOST_HINTS] if any(block.type in UNTYPED for block in blocks) else ()
+    if not (tagged or hints.bookmarks):
         return blocks
     titles = {key: (title, level) for title, level in reversed(hints.bookmarks) for key in _keys(title)}
     found = []
     for block in blocks:
-        while block.type in UNTYPED and (stated := _tagged(block, hints) or _bookmarked(block, titles)):
+        while block.type in UNTYPED and (stated := _tagged(block, tagged) or _bookmarked(block, titles)):
             count, level = stated
             found.append(block.part(0, count)._replace(type=BlockType.HEADING, level=min(level, thresholds.DEEPEST)))
             if count == len(block.lines):
@@ -51,9 +52,9 @@ def _keys(title: str) -> list[str]:
     return [key for key in (_key(title), _key(title[label.end() :]) if label else "") if key]
 
 
-def _tagged(block: FoundBlock, hints: Hints) -> tuple[int, int] | None:
+def _tagged(block: FoundBlock, headings: Sequence[tuple[Box, int]]) -> tuple[int, int] | None:
     """How many lines the heading has, and its level. Authors tag whole paragraphs too, and those are none."""
-    for box, level in hints.headings[: thresholds.MOST_HINTS]:
+    for box, level in headings:
         if box.meets(block.box):
             count = 0
             for line in block.lines[: thresholds.HEADING_LINES + 1]:

@@ -93,8 +93,9 @@ class EdgeLine:
 class Hints(NamedTuple):
     """What the source knows of a page's blocks, beyond their look."""
 
-    # Each with its level: the places of tagged headings, and the titles of the bookmarks that lead to the page.
-    headings: Sequence[tuple[Box, int]] = ()
+    # The places of tagged headings, each with its level. Tags are slow to load, so a page of tables does not ask.
+    headings: Callable[[], Sequence[tuple[Box, int]]] = tuple
+    # The titles and levels of the bookmarks that lead to the page.
     bookmarks: Sequence[tuple[str, int]] = ()
     # Text that is marked as no part of the content.
     artifacts: Sequence[Box] = ()
@@ -102,7 +103,9 @@ class Hints(NamedTuple):
     neighbour: Callable[[int], Sequence[EdgeLine]] = lambda _: ()
 
     def moved(self, move: Callable[[Box], Box]) -> Hints:
-        headings = [(move(box), level) for box, level in self.headings]
+        def headings() -> list[tuple[Box, int]]:
+            return [(move(box), level) for box, level in self.headings()]
+
         return self._replace(headings=headings, artifacts=[*map(move, self.artifacts)])
 
 

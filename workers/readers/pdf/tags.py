@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from ctypes import byref, c_ulong, c_void_p, cast, create_string_buffer
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -47,7 +48,7 @@ def bookmarks_by_page(pdf: pdfium.PdfDocument) -> dict[int, list[tuple[str, int]
 
 
 def with_tags(hints: Hints, page: pdfium.PdfPage, contents: Contents) -> Hints:
-    return hints._replace(headings=_headings(page, contents), artifacts=_artifacts(contents))
+    return hints._replace(headings=partial(_headings, page, contents), artifacts=_artifacts(contents))
 
 
 def _headings(page: pdfium.PdfPage, contents: Contents) -> list[tuple[Box, int]]:
