@@ -1,7 +1,8 @@
 """PDFium's functions that are called for every object or character of a page.
 
 These twins of pypdfium2's bindings check no argument and keep the interpreter's lock, which halves the cost of a call.
-Pass them only a `Handle`, an int, or the result of `byref`.
+Pass them only a `Handle`, an int, or the result of `byref`. Those whose result is a `c_size_t` give an address, which
+`handles_at` makes a handle of.
 """
 
 from collections import deque
@@ -19,12 +20,13 @@ class Handle(c_void_p):
     """A pointer to something of PDFium's. It is false when null."""
 
 
+def handles_at(addresses: Iterable[int]) -> list[Handle]:
+    """In the form that ctypes passes on without converting it. These are true even when null."""
+    return list(map(c_void_p.from_param, addresses))  # type: ignore[arg-type]
+
+
 def handle_of(pointer: Any) -> Handle:
-    return cast(pointer, Handle)
-
-
-def addresses(handles: Sequence[Handle]) -> NDArray[np.uintp]:
-    return np.frombuffer(b"".join(handles), np.uintp)
+    return handles_at([cast(pointer, c_void_p).value or 0])[0]
 
 
 def outputs(array: Array[Any]) -> list[Any]:
@@ -89,8 +91,8 @@ def wide_string(function: Any, *arguments: object) -> str:
     return bytes(buffer)[:-2].decode("utf-16-le", "ignore")
 
 
-page_object = _lean(raw.FPDFPage_GetObject, Handle)
-form_object = _lean(raw.FPDFFormObj_GetObject, Handle)
+page_object = _lean(raw.FPDFPage_GetObject, c_size_t)
+form_object = _lean(raw.FPDFFormObj_GetObject, c_size_t)
 form_size = _lean(raw.FPDFFormObj_CountObjects)
 object_type = _lean(raw.FPDFPageObj_GetType)
 bounds = _lean(raw.FPDFPageObj_GetBounds)
@@ -118,17 +120,16 @@ set_matrix = _lean(raw.FPDFPageObj_SetMatrix)
 font_size = _lean(raw.FPDFTextObj_GetFontSize)
 draw_mode = _lean(raw.FPDFPath_GetDrawMode)
 segment_count = _lean(raw.FPDFPath_CountSegments)
-path_segment = _lean(raw.FPDFPath_GetPathSegment, Handle)
+path_segment = _lean(raw.FPDFPath_GetPathSegment, c_size_t)
 segment_type = _lean(raw.FPDFPathSegment_GetType)
 segment_point = _lean(raw.FPDFPathSegment_GetPoint)
 pixel_size = _lean(raw.FPDFImageObj_GetImagePixelSize)
 image_bitmap = _lean(raw.FPDFImageObj_GetBitmap, Handle)
 destroy_bitmap = _lean(raw.FPDFBitmap_Destroy)
-clip = _lean(raw.FPDFPageObj_GetClipPath, Handle)
+clip = _lean(raw.FPDFPageObj_GetClipPath, c_size_t)
 clip_path_count = _lean(raw.FPDFClipPath_CountPaths)
 clip_segment_count = _lean(raw.FPDFClipPath_CountPathSegments)
-clip_segment = _lean(raw.FPDFClipPath_GetPathSegment, Handle)
-clip_segment_address = _lean(raw.FPDFClipPath_GetPathSegment, c_size_t)
+clip_segment = _lean(raw.FPDFClipPath_GetPathSegment, c_size_t)
 annotation = _lean(raw.FPDFPage_GetAnnot, Handle)
 annotation_type = _lean(raw.FPDFAnnot_GetSubtype)
 link = _lean(raw.FPDFAnnot_GetLink, Handle)

@@ -14,6 +14,7 @@ from workers.readers.pdf import bindings as c
 from workers.readers.pdf.contents import Contents
 from workers.readers.pdf.geometry import Boxes, Flags, listed, meeting
 from workers.readers.pdf.objects import colours
+from workers.readers.pdf.segments import Segments
 
 TICKED, EMPTY = "☒", "☐"
 # What may be typed into a box.
@@ -69,14 +70,17 @@ def _squares(contents: Contents) -> list[Box]:
     orders = (sized & (long <= _SQUARE * short)).nonzero()[0]
     if not 0 < len(orders) <= 4 * _MOST_BOXES:
         return []
-    if not len(orders := orders[[_is_rectangle(handle) for handle in objects.handles(orders)]]):
-        return []
-    handles, boxes = objects.handles(orders), objects.boxes[:, orders]
+    handles = objects.handles(orders)
     filled, stroked = c.integers(c.draw_mode, handles, (0, 0)) != 0
     coloured = filled & _shows(c.fill_colour, handles)
-    outlined, swatches = stroked & _shows(c.stroke_colour, handles) & ~coloured, boxes[:, coloured]
+    outlined = stroked & _shows(c.stroke_colour, handles) & ~coloured & (short[orders] >= _SMALLEST)
+    outlined[outlined] = list(map(_is_rectangle, objects.handles(orders[outlined])))
+    if not outlined.any():
+        return []
+    coloured[coloured] = list(map(_is_rectangle, objects.handles(orders[coloured])))
+    swatches = objects.boxes[:, orders[coloured]]
     found = {}
-    for box in listed(boxes[:, outlined & (short[orders] >= _SMALLEST)]):
+    for box in listed(objects.boxes[:, orders[outlined]]):
         offsets = np.abs(swatches - np.array(box)[:, None]) < _SWATCH_INSET * box.width
         if box.meets(contents.frame) and not (offsets[::2].all(axis=0) | offsets[1::2].all(axis=0)).any():
             found[round(box.left), round(box.top)] = box
@@ -91,8 +95,7 @@ def _shows(getter: object, handles: Sequence[c.Handle]) -> Flags:
 def _is_rectangle(handle: c.Handle) -> bool:
     if (count := c.segment_count(handle)) not in (4, 5):
         return False
-    segments = [c.path_segment(handle, index) for index in range(count)]
-    points = [(round(x, 1), round(y, 1)) for x, y in c.floats(c.segment_point, segments, 2).T.tolist()]
+    points = [(round(x, 1), round(y, 1)) for x, y in Segments([handle], np.array([count])).points().T.tolist()]
     sides = zip(points, [*points[1:], points[0]], strict=True)
     return len(set(points)) == 4 and all(one[0] == other[0] or one[1] == other[1] for one, other in sides)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from ctypes import byref, c_float, c_ulong, create_string_buffer
+from ctypes import byref, c_float, c_int, c_ulong, create_string_buffer
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -30,6 +30,8 @@ _NAME_OUTPUTS = _NAME, c_ulong(len(_NAME)), byref(c_ulong())
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 _SIX_FLOATS, _POINT = c_float * 6, (c_float * 2)()
 _POINT_OUTPUTS = c.outputs(_POINT)
+_COLOUR = (c_int * 4)()
+_COLOUR_OUTPUTS = c.outputs(_COLOUR)
 
 
 class _Context(NamedTuple):
@@ -48,6 +50,7 @@ class Objects:
     ) -> None:
         self._has_optional_forms = has_optional_forms
         self._handles: list[Handle] = []
+        self._addresses: list[int] = []
         self._kinds: list[int] = []
         self._contexts: list[_Context] = []
         self._owners: list[int] = []
@@ -55,6 +58,7 @@ class Objects:
         self._visit(c.handle_of(page.raw), c.page_object, raw.FPDFPage_CountObjects(page), _Context(matrix, frame))
 
         self.kinds = np.frombuffer(bytes(self._kinds), np.uint8)
+        self.addresses = np.array(self._addresses, np.uintp)
         self._context_table = np.array([(*it.matrix, *it.window, it.uncertain) for it in self._contexts], float).T
         if len(self._contexts) > 1:
             self._context_table = self._context_table[:, self._owners]
@@ -85,12 +89,12 @@ class Objects:
 
     def windows(self, indices: Indices, handles: Sequence[Handle]) -> Boxes:
         """For each object, or in one column for all, the rectangle outside which nothing of it shows."""
-        clips = list(map(c.clip, handles))
+        clips = c.handles_at(map(c.clip, handles))
         counts = list(map(c.clip_path_count, clips))
         if max(counts, default=0) <= 0:
             return self._inherited(indices)[6:10]
         # Objects share their clipping paths, and each path is added to one list, so the last names them all.
-        lasts = list(map(c.clip_segment_address, clips, [count - 1 for count in counts], repeat(0)))
+        lasts = list(map(c.clip_segment, clips, [count - 1 for count in counts], repeat(0)))
         examples = dict(zip(lasts, range(len(clips)), strict=True))
         owners = [self._contexts[self._owners[indices[example]]] for example in examples.values()]
         windows = [
@@ -121,13 +125,15 @@ class Objects:
     def _visit(self, parent: Handle, child: Any, count: int, context: _Context) -> None:
         owner = len(self._contexts)
         self._contexts.append(context)
-        handles = list(map(child, repeat(parent), range(count)))
+        addresses = list(map(child, repeat(parent), range(count)))
+        handles = c.handles_at(addresses)
         kinds = bytes(map(c.object_type, handles))
         start = 0
         while start < len(handles):
             form = kinds.find(raw.FPDF_PAGEOBJ_FORM, start)
             end = form + 1 or len(handles)
             self._handles += handles[start:end]
+            self._addresses += addresses[start:end]
             self._kinds += kinds[start:end]
             self._owners += [owner] * (end - start)
             if form >= 0:
@@ -136,22 +142,24 @@ class Objects:
 
     def _visit_form(self, handle: Handle, context: _Context) -> None:
         # Text in a form may inherit its colour and opacity, and PDFium then reports plain black.
-        *shade, opacity = colours(c.fill_colour, [handle])[:, 0].tolist()
-        uncertain = opacity < 255 or min(shade) > 200 or self.are_optional([handle])[0] or self._has_optional_forms()
-        matrix, window = (
-            matrix_of(handle).then(context.matrix),
-            self._window(c.clip(handle), context.matrix, context.window),
-        )
+        *shade, opacity = colour_of(c.fill_colour, handle)
+        uncertain = opacity < 255 or min(shade) > 200 or _is_optional(handle) or self._has_optional_forms()
+        (clip,) = c.handles_at([c.clip(handle)])
+        matrix, window = matrix_of(handle).then(context.matrix), self._window(clip, context.matrix, context.window)
         self._visit(
             handle, c.form_object, c.form_size(handle), _Context(matrix, window, context.uncertain or uncertain)
         )
 
     def _window(self, clip: Handle, matrix: Matrix, window: Box) -> Box:
         for path in range(c.clip_path_count(clip)):
-            if (address := c.clip_segment_address(clip, path, 0)) not in self._clips:
+            if (address := c.clip_segment(clip, path, 0)) not in self._clips:
                 self._clips[address] = matrix.box(*_clip_edges(clip, path))
             window = window.within(self._clips[address])
         return window
+
+
+def _is_optional(handle: Handle) -> bool:
+    return any(_names_a_layer(c.mark_address(handle, c_ulong(depth))) for depth in range(c.mark_count(handle)))
 
 
 def _names_a_layer(mark: int) -> bool:
@@ -163,6 +171,10 @@ def _names_a_layer(mark: int) -> bool:
 
 def colours(getter: Any, handles: Sequence[Handle]) -> Colours:
     return c.integers(getter, handles, BLACK)
+
+
+def colour_of(getter: Any, handle: Handle) -> Colour:
+    return (_COLOUR[0], _COLOUR[1], _COLOUR[2], _COLOUR[3]) if getter(handle, *_COLOUR_OUTPUTS) else BLACK
 
 
 def are_patterns(table: Colours) -> Flags:
@@ -177,8 +189,10 @@ def matrix_of(handle: Handle) -> Matrix:
 
 def _clip_edges(clip: Handle, path: int) -> tuple[float, float, float, float]:
     xs, ys, (x, y) = [], [], _POINT_OUTPUTS
-    for index in range(c.clip_segment_count(clip, path)):
-        c.segment_point(c.clip_segment(clip, path, index), x, y)
+    for segment in c.handles_at(
+        map(c.clip_segment, repeat(clip), repeat(path), range(c.clip_segment_count(clip, path)))
+    ):
+        c.segment_point(segment, x, y)
         xs.append(_POINT[0])
         ys.append(_POINT[1])
     return (min(xs), min(ys), max(xs), max(ys)) if xs else (0, 0, 0, 0)

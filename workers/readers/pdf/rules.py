@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from ctypes import c_float
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from workers.layout.box import Box
 from workers.readers.pdf import bindings as c
 from workers.readers.pdf.bindings import Handle
-from workers.readers.pdf.geometry import Indices, listed
+from workers.readers.pdf.geometry import Flags, Indices, listed
 from workers.readers.pdf.objects import Objects, colours
+from workers.readers.pdf.segments import Segments
 
 # As multiples of the greatest thickness of a rule.
 _SHORTEST_RULE, _HEAVIEST_BAR = 2, 1.6
@@ -25,18 +27,26 @@ _RECTANGLE_SEGMENTS = 5
 _MOST_SEGMENTS = 20_000
 # A frame with round corners has this many points on curves. A stroke with more is a figure.
 _FRAME_BENDS = 12
+# So many segments are enough to tell most figures.
+_FIRST_SEGMENTS = 16
 # A fill with no colour darker than this looks like paper.
 _PAPER = 250
-_POINT = (c_float * 2)()
-_POINT_OUTPUTS = c.outputs(_POINT)
 
-_Point = tuple[float, float]
+_Point = list[float]
 _Shade = tuple[Box, tuple[int, ...]]
 
 
 class Ruling(NamedTuple):
     rules: list[Box]
     shade_edges: list[Box]
+
+
+class _Course(NamedTuple):
+    points: NDArray[np.float64]
+    # For each segment, whether it leads straight across or down from the one before.
+    goes_on: Flags
+    # For each path.
+    is_figure: Flags
 
 
 def find_rules(objects: Objects, thickest: float) -> Ruling:
@@ -65,46 +75,54 @@ def _pieces(objects: Objects, paths: Indices) -> Iterator[_Shade]:
     order = counts.argsort(kind="stable")
     followed = np.zeros(len(counts), bool)
     followed[order] = counts[order].cumsum() <= _MOST_SEGMENTS
-    filled, stroked = c.integers(c.draw_mode, handles, (0, 0)).tolist()
-    fills = colours(c.fill_colour, handles)[:3].T.tolist()
-    boxes = listed(objects.boxes[:, paths])
-    for at in followed.nonzero()[0].tolist():
-        if not stroked[at] and counts[at] == _RECTANGLE_SEGMENTS:
-            yield from [(boxes[at], tuple(fills[at]))] * bool(filled[at])
-            continue
-        if not (outlines := _outlines(handles[at], int(counts[at]), bool(stroked[at]))):
+    filled, stroked = c.integers(c.draw_mode, handles, (0, 0)) != 0
+    is_rectangle = followed & filled & ~stroked & (counts == _RECTANGLE_SEGMENTS)
+    outlines = _outlines(handles, counts * (followed & (filled | stroked) & ~is_rectangle), stroked)
+    kept = np.array(sorted({*is_rectangle.nonzero()[0].tolist(), *outlines}), np.intp)
+    fills = map(tuple, colours(c.fill_colour, objects.handles(paths[kept]))[:3].T.tolist())
+    for at, whole, fill in zip(kept.tolist(), listed(objects.boxes[:, paths[kept]]), fills, strict=True):
+        if at not in outlines:
+            yield whole, fill
             continue
         matrix = objects.matrix(paths[at])
-        for points in outlines:
+        for points in outlines[at]:
             if stroked[at]:
                 strokes = (matrix.box(*one, *other) for one, other in pairwise(points))
-                yield from ((box, ()) for box in strokes if _is_straight(box[:2], box[2:]))
-            elif filled[at]:
+                yield from ((box, ()) for box in strokes if _is_straight(box.width, box.height))
+            else:
                 xs, ys = zip(*points, strict=True)
-                yield matrix.box(min(xs), min(ys), max(xs), max(ys)), tuple(fills[at])
+                yield matrix.box(min(xs), min(ys), max(xs), max(ys)), fill
 
 
-def _outlines(path: Handle, count: int, stroked: bool) -> list[list[_Point]]:
-    """The corners of each run of segments that go straight across or down. A figure has none."""
-    outlines: list[list[_Point]] = []
-    bends = 0
-    for index in range(count):
-        segment = c.path_segment(path, index)
-        c.segment_point(segment, *_POINT_OUTPUTS)
-        point, kind = (_POINT[0], _POINT[1]), c.segment_type(segment)
-        if kind == raw.FPDF_SEGMENT_LINETO and outlines and _is_straight(outlines[-1][-1], point):
-            outlines[-1].append(point)
-            continue
-        bends += kind != raw.FPDF_SEGMENT_MOVETO
-        if bends > (_FRAME_BENDS if stroked else 0):
-            return []
-        outlines.append([point])
-    return [points for points in outlines if len(points) > 1]
+def _outlines(paths: Sequence[Handle], counts: Indices, stroked: Flags) -> dict[int, list[list[_Point]]]:
+    """For each path that is no figure, the corners of each run of segments that go straight across or down."""
+    if not counts.any():
+        return {}
+    if (is_long := counts > _FIRST_SEGMENTS).any():
+        counts = counts * ~_follow(Segments(paths, _FIRST_SEGMENTS * is_long), stroked).is_figure
+    segments = Segments(paths, counts)
+    points, goes_on, is_figure = _follow(segments, stroked)
+    goes_on &= ~is_figure[segments.paths]
+    outlines = defaultdict(list)
+    firsts, lasts = np.diff(goes_on, append=False).nonzero()[0].reshape(-1, 2).T.tolist()
+    for path, first, last in zip(segments.paths[firsts].tolist(), firsts, lasts, strict=True):
+        outlines[path].append(points[:, first : last + 1].T.tolist())
+    return outlines
 
 
-def _is_straight(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
-    across, down = abs(one[0] - other[0]), abs(one[1] - other[1])
-    return across <= _SLANT * down or down <= _SLANT * across
+def _follow(segments: Segments, stroked: Flags) -> _Course:
+    points, kinds, paths = segments.points(), segments.kinds(), segments.paths
+    goes_on = np.zeros(len(paths), bool)
+    with np.errstate(all="ignore"):
+        goes_on[1:] = _is_straight(*np.abs(points[:, 1:] - points[:, :-1])) & (paths[1:] == paths[:-1])
+    goes_on &= kinds == raw.FPDF_SEGMENT_LINETO
+    bends = np.bincount(paths[~goes_on & (kinds != raw.FPDF_SEGMENT_MOVETO)], minlength=len(stroked))
+    return _Course(points, goes_on, bends > _FRAME_BENDS * stroked)
+
+
+def _is_straight(across: Any, down: Any) -> Any:
+    """For one step, or for tables of them."""
+    return (across <= _SLANT * down) | (down <= _SLANT * across)
 
 
 def _visible_edges(shades: list[_Shade]) -> list[Box]:

@@ -13,6 +13,7 @@ from workers.layout.words import Line, Word
 from workers.readers.pdf import bindings as c
 from workers.readers.pdf.geometry import Boxes, Indices, areas, within
 from workers.readers.pdf.objects import colours
+from workers.readers.pdf.segments import Segments
 from workers.readers.pdf.suspects import stand_out_on_paper
 from workers.readers.pdf.text_page import JOINER, Range, TextPage
 
@@ -92,8 +93,7 @@ def _crossed(page: TextPage, lines: Boxes, band: tuple[float, float]) -> Iterato
 
 
 def _is_straight(path: c.Handle) -> bool:
-    segments = (c.path_segment(path, index) for index in range(c.segment_count(path)))
-    return raw.FPDF_SEGMENT_BEZIERTO not in map(c.segment_type, segments)
+    return raw.FPDF_SEGMENT_BEZIERTO not in Segments([path], np.array([c.segment_count(path)])).kinds()
 
 
 def _shows(page: TextPage, path: Indices) -> bool:

@@ -76,10 +76,12 @@ class TextPage:
         buffer = (c_ushort * (2 << count.bit_length()))()
         written = raw.FPDFText_GetText(self._text_page, 0, count, buffer) - 1
         text = string_at(buffer, 2 * max(written, 0)).decode("utf-16-le", "surrogatepass")
-        if not len(text) == written == count:
-            return "".join(map(self._character, range(count)))
-        # U+FFFE stands both for a hyphen and for a character that maps to nothing.
-        return re.sub("\ufffe", lambda match: self._character(match.start()), text)
+        if len(text) == written == count:
+            # U+FFFE stands both for a hyphen and for a character that maps to nothing.
+            return re.sub("\ufffe", lambda match: self._character(match.start()), text)
+        codes = np.fromiter(map(c.character, repeat(self._handle), range(count)), np.uint32, count)
+        text = np.where(codes <= 0x10FFFF, codes, 0).tobytes().decode("utf-32-le", "surrogatepass")
+        return re.sub(LINE_END_HYPHEN, lambda match: self._character(match.start()), text)
 
     def _character(self, index: int) -> str:
         code = c.character(self._handle, index)
@@ -94,7 +96,7 @@ class TextPage:
         if not len(spans):
             return np.full(count, -1)
         drawn_by = np.fromiter(map(c.character_object, repeat(self._handle), range(count)), np.uintp, count)
-        addresses = c.addresses(spans.handles)
+        addresses = self.contents.objects.addresses[spans.orders]
         ranks = addresses.argsort()
         found = ranks.take(addresses.searchsorted(drawn_by, sorter=ranks), mode="clip")
         return np.where(addresses[found] == drawn_by, found, -1)
