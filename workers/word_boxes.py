@@ -12,7 +12,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import accumulate, groupby, islice
-from struct import Struct
+from struct import Struct, calcsize
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -33,6 +33,8 @@ STARTS_LINE = 8
 # top, the bottom from the last bottom, and the direction.
 _RECORD = Struct("<IIhhhhB")
 _OFFSETS = Struct("<II9x")
+_FIELD_OF_BYTE = [field for field, code in enumerate(_RECORD.format[1:]) for _ in range(calcsize(f"<{code}"))]
+_SHIFT_OF_BYTE = [8 * place for code in _RECORD.format[1:] for place in range(calcsize(f"<{code}"))]
 # More than zlib adds to the bytes that it cannot compress.
 _OVERHEAD = 512
 
@@ -74,19 +76,17 @@ def encode(starts: NDArray[np.intp], ends: NDArray[np.intp], edges: NDArray[np.i
     import numpy as np
 
     lefts, tops, rights, bottoms = edges
-    records = np.empty(len(starts), [("", f"<{code}") for code in _RECORD.format[1:]])
     fields = np.array([starts, ends - starts, lefts, rights - lefts, tops, bottoms, flags])
     fields[[0, 2, 4, 5], 1:] -= np.array([ends, rights, tops, bottoms])[:, :-1]
-    for number, field in enumerate(fields):
-        records[f"f{number}"] = field
-    return _compressed(records[:MOST_WORDS].tobytes())
+    transposed = (fields[_FIELD_OF_BYTE, :MOST_WORDS] >> np.array(_SHIFT_OF_BYTE)[:, None]).astype(np.uint8)
+    return _compressed(transposed.tobytes())
 
 
 def decode(data: bytes) -> list[WordBox]:
     """Any bytes give words in order, with boxes inside the picture. Damaged ones give none."""
     words = []
     end = right = top = bottom = line = 0
-    for gap, length, space, width, top_step, bottom_step, flags in _RECORD.iter_unpack(_records(data) or b""):
+    for gap, length, space, width, top_step, bottom_step, flags in _RECORD.iter_unpack(_records(_columns(data) or [])):
         start, left = end + gap, right + space
         end, right, top, bottom = start + length, left + width, top + top_step, bottom + bottom_step
         line += bool(flags & STARTS_LINE)
@@ -111,24 +111,29 @@ def boxes_by_line(words: Sequence[WordBox], start: int, end: int) -> list[Area]:
 
 def cut(data: bytes, length: int, most: int) -> bytes | None:
     """At most `most` of the words that end within a text of this length, or None if the bytes are damaged."""
-    if (records := _records(data)) is None:
+    if (columns := _columns(data)) is None:
         return None
-    ends = list(accumulate(map(sum, islice(_OFFSETS.iter_unpack(records), min(most, length)))))
-    size = bisect_right(ends, length) * _RECORD.size
-    return data if size == len(records) else _compressed(records[:size])
+    # The last word ends at the sum of all gaps and lengths, which the first eight bytes hold.
+    end = sum(sum(column) << shift for column, shift in zip(columns[:8], _SHIFT_OF_BYTE, strict=False))
+    if end <= length and len(columns[0]) <= min(most, length):
+        return data
+    ends = list(accumulate(map(sum, islice(_OFFSETS.iter_unpack(_records(columns)), min(most, length)))))
+    count = bisect_right(ends, length)
+    return _compressed(b"".join(column[:count] for column in columns))
 
 
 def _shows(left: int, top: int, right: int, bottom: int) -> bool:
     return left < STEPS and top < STEPS and right > 0 and bottom > 0
 
 
-def _compressed(records: bytes) -> bytes:
-    return records and zlib.compress(b"".join(records[place :: _RECORD.size] for place in range(_RECORD.size)), 1)
+def _compressed(transposed: bytes) -> bytes:
+    return transposed and zlib.compress(transposed, 1)
 
 
-def _records(data: bytes) -> bytes | None:
+def _columns(data: bytes) -> list[bytes] | None:
+    """The first bytes of all records, the second bytes, and so on. None if they are damaged."""
     if not data:
-        return b""
+        return [b""] * _RECORD.size
     stream = zlib.decompressobj()
     try:
         transposed = stream.decompress(data, MOST_WORDS * _RECORD.size + 1)
@@ -137,7 +142,11 @@ def _records(data: bytes) -> bytes | None:
     count, rest = divmod(len(transposed), _RECORD.size)
     if rest or not stream.eof or stream.unused_data or len(data) > len(transposed) + _OVERHEAD:
         return None
-    records = bytearray(len(transposed))
-    for place in range(_RECORD.size):
-        records[place :: _RECORD.size] = transposed[place * count : (place + 1) * count]
-    return bytes(records)
+    return [transposed[place * count : (place + 1) * count] for place in range(_RECORD.size)]
+
+
+def _records(columns: Sequence[bytes]) -> bytearray:
+    records = bytearray(sum(map(len, columns)))
+    for place, column in enumerate(columns):
+        records[place :: _RECORD.size] = column
+    return records
