@@ -67,6 +67,10 @@ def within(boxes: Boxes, windows: Boxes) -> Boxes:
     return np.concatenate([np.maximum(boxes[:2], windows[:2]), np.minimum(boxes[2:], windows[2:])])
 
 
+def around(boxes: Boxes, others: Boxes) -> Boxes:
+    return np.concatenate([np.minimum(boxes[:2], others[:2]), np.maximum(boxes[2:], others[2:])])
+
+
 def areas(boxes: Boxes) -> NDArray[np.float64]:
     width, height = np.maximum(boxes[2:] - boxes[:2], 0)
     product: NDArray[np.float64] = width * height

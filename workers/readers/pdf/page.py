@@ -76,6 +76,8 @@ class PdfPage:
         self._pictures = pictures = Pictures(contents, renderer, annotations, bounds)
 
         unseen = find_unseen(contents, layer, renderer, trust_pictures=not check_pictures and pictures.is_scan)
+        if contents.pictures or contents.curves:
+            layer.measure(unseen)
         on_picture = {token for token in unseen if pictures.may_transcribe(token)}
         self._hidden = unseen - on_picture
         self._garbled = find_garbled(self._without(self._hidden), layer) if may_be_garbled(layer) else set()

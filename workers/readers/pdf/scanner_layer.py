@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from workers.layout.box import Box
-from workers.ocr.ink import find_print, part
+from workers.layout.words import edges_of
+from workers.ocr.ink import find_print
 from workers.ocr.transcript import Transcript
+from workers.readers.pdf.geometry import Boxes, listed
 from workers.readers.pdf.text_layer import Token, box_of, lines_of, text_of
 
 _INK_CONTRAST = 32
 _SOME_LETTERS = 20
+_INWARDS = np.array([[1], [1], [-1], [-1]])
+
+_Region = tuple[slice, slice]
 
 
 class Fit(NamedTuple):
@@ -28,35 +33,43 @@ class Fit(NamedTuple):
 def fit_to_print(tokens: Sequence[Token], picture: Image.Image, scale: float) -> Fit:
     """Hold the tokens against a picture of the page without its text. No word is read, so this is quick."""
     found = find_print(picture)
-    boxes = {token: token.box.scaled(scale) for token in tokens}
     if found.letters < _SOME_LETTERS:
         return Fit(set(), complete=False)
+    boxes = edges_of([token.box for token in tokens]) * scale
+    cores = _regions(boxes + 0.25 * np.minimum(*(boxes[2:] - boxes[:2])) * _INWARDS)
     pixels = np.asarray(picture)
-    cores = {token: box.core for token, box in boxes.items()}
     depth = np.zeros_like(pixels)
-    for core in cores.values():
-        part(depth, core)[:] += 1
+    for core in cores:
+        depth[core] += 1
 
-    def fits(token: Token) -> bool:
-        under, layers = part(pixels, boxes[token]), part(depth, cores[token]).tobytes()
+    def fits(region: _Region, core: _Region) -> bool:
+        under, layers = pixels[region], depth[core].tobytes()
         if not under.size or (layers.count(1) < len(layers) and sum(layers) > 1.5 * len(layers)):
             return False
         # One row through the word nearly always tells, and is quicker than all of them.
         row = under[len(under) // 2].tobytes()
         return max(row) - min(row) >= _INK_CONTRAST or bool(np.ptp(under) >= _INK_CONTRAST)
 
+    on_ink = set(compress(tokens, map(fits, _regions(boxes), cores)))
     # A scanner places a line or a word at a time, and not always exactly.
     spans = [list(span) for _, span in groupby(tokens, lambda token: token.span.order)]
     fitting: set[Token] = set()
-    for placed, group in groupby(spans, lambda span: sum(map(fits, span)) >= len(span) / 2):
+    for placed, group in groupby(spans, lambda span: len(on_ink.intersection(span)) >= len(span) / 2):
         run = [token for span in group for token in span]
         if placed or _is_noise(run):
             fitting.update(run)
-    covered = found.share_under(boxes[token] for token in fitting)
+    covered = found.share_under(listed(boxes[:, [token in fitting for token in tokens]]))
     # Pictures have ink everywhere, so a layer with far more letters than the print does not belong to it.
     if sum(len(token.text) for token in fitting) > 4 * found.letters * covered + _SOME_LETTERS:
         return Fit(set(), complete=False)
     return Fit(fitting, complete=len(fitting) == len(tokens) and covered >= 0.7)
+
+
+def _regions(boxes: Boxes) -> list[_Region]:
+    """The rows and columns of pixels that each box touches."""
+    boxes = np.maximum(boxes, 0)
+    left, top, right, bottom = np.concatenate([boxes[:2], np.ceil(boxes[2:])]).astype(np.intp).tolist()
+    return list(zip(map(slice, top, bottom), map(slice, left, right), strict=True))
 
 
 def _is_noise(tokens: Sequence[Token]) -> bool:

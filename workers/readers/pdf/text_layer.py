@@ -15,6 +15,7 @@ from workers.layout.box import Box
 from workers.layout.words import Line
 from workers.readers.pdf.accents import join_accents
 from workers.readers.pdf.contents import Contents
+from workers.readers.pdf.geometry import around, listed
 from workers.readers.pdf.raised import mark_raised
 from workers.readers.pdf.spans import Span
 from workers.readers.pdf.spelling import join_spaced, turn_ligatures
@@ -83,6 +84,13 @@ class TextLayer:
         numbers = np.unique(starts.searchsorted(chosen[self._page.owners].nonzero()[0], "right")) - 1
         tokens = self.tokens if self._is_crooked else self._tokens_in(numbers[numbers >= 0].tolist())
         return [token for token in tokens if token.span.order in orders]
+
+    def measure(self, tokens: Collection[Token]) -> None:
+        """Find the boxes of many at once, which is several times as quick as asking each for its own."""
+        if tokens:
+            starts, ends = np.array([[token.start for token in tokens], [token.end for token in tokens]])
+            for token, box in zip(tokens, listed(around(*self._page.ends_of(starts, ends - 1))), strict=True):
+                token.box = box
 
     def spans_without_text(self) -> list[Span]:
         """The spans that have no character in the layer."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workers.layout.box import Box
 from workers.layout.words import RIGHT_TO_LEFT, Line, Word
 from workers.readers.pdf.direction import in_pieces, in_reading_direction
-from workers.readers.pdf.geometry import Boxes, Flags, Indices, listed, made
+from workers.readers.pdf.geometry import Boxes, Flags, Indices, around, listed, made
 from workers.readers.pdf.overprint import find_overprinted, without_repeats
 from workers.readers.pdf.struck import find_struck, mark_struck, with_phrases_joined
 from workers.readers.pdf.text_page import JOINER, Range, TextPage, as_word, starts_and_ends
@@ -98,7 +98,7 @@ def _holding(starts: Indices, ends: Indices, characters: Collection[int]) -> Ite
 def _words(
     page: TextPage, texts: list[str], middles: Indices, joined: Flags, first: Boxes, last: Boxes
 ) -> Iterator[Word]:
-    boxes = np.concatenate([np.minimum(first[:2], last[:2]), np.maximum(first[2:], last[2:])])
+    boxes = around(first, last)
     # A raised mark makes a word's box higher, but not its type.
     axis = 0 if page.turn % 180 else 1
     sizes = np.maximum(first[axis + 2] - first[axis], last[axis + 2] - last[axis])
