@@ -18,7 +18,7 @@ from workers.layout.tables.table import Row, Table, text_of
 
 def aligned_table(region: Sequence[TextLine], rules: Rules, page: Words, is_framed: bool = False) -> Table | None:
     """`is_framed` says that rules have already shown where the table begins and ends."""
-    lines = [line._replace(phrases=[it for p in line.phrases for it in page.numbers_apart(p)]) for line in region]
+    lines = [line.with_phrases([it for p in line.phrases for it in page.numbers_apart(p)]) for line in region]
     if len(columns := Columns(lines)) < 2:
         return None
     if not is_framed and len(lines := _trimmed(lines, columns, rules)) < 2:

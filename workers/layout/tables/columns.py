@@ -25,21 +25,25 @@ class Columns:
                 self.lefts.insert(first, phrase.left)
                 self.rights.insert(first, phrase.right)
             elif end - first == 1:
-                self.lefts[first] = min(self.lefts[first], phrase.left)
-                self.rights[first] = max(self.rights[first], phrase.right)
+                self._widen(first, phrase)
         if lines and self._join_halves(lines):
             for line in lines:
                 for phrase in line.phrases:
                     first, end = self._touched(phrase)
                     if end - first == 1:
-                        self.lefts[first] = min(self.lefts[first], phrase.left)
-                        self.rights[first] = max(self.rights[first], phrase.right)
+                        self._widen(first, phrase)
 
     def __len__(self) -> int:
         return len(self.lefts)
 
     def _touched(self, phrase: Phrase) -> tuple[int, int]:
         return bisect_right(self.rights, phrase.left), bisect_left(self.lefts, phrase.right)
+
+    def _widen(self, column: int, phrase: Phrase) -> None:
+        if phrase.left < self.lefts[column]:
+            self.lefts[column] = phrase.left
+        if phrase.right > self.rights[column]:
+            self.rights[column] = phrase.right
 
     def _join_halves(self, lines: Sequence[TextLine]) -> bool:
         """Neighbours that no line has both of are one column, set in two ways, unless each has rows of its own."""
@@ -84,7 +88,7 @@ class Columns:
 
     def fitted(self, line: TextLine, page: Words, of_header: bool = False) -> TextLine:
         """Divide the phrases that are only cells which stand too close to each other."""
-        return line._replace(phrases=[part for it in line.phrases for part in self._parts(it, page, of_header)])
+        return line.with_phrases([part for it in line.phrases for part in self._parts(it, page, of_header)])
 
     def _parts(self, phrase: Phrase, page: Words, of_header: bool) -> list[Phrase]:
         if len(phrase.words) == 1 or len(self.under(phrase)) == 1:

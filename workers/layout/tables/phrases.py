@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +40,9 @@ def runs_on(text: str) -> bool:
     return text[:1].islower() or text[:1] in "(&"
 
 
-class Phrase(NamedTuple):
+# These two are read far more often than they are made, and a slot is read several times as fast as a tuple's field.
+@dataclass(slots=True)
+class Phrase:
     left: float
     top: float
     right: float
@@ -54,7 +56,8 @@ class Phrase(NamedTuple):
         return (self.left + self.right) / 2
 
 
-class TextLine(NamedTuple):
+@dataclass(slots=True)
+class TextLine:
     """Phrases at one height, from left to right."""
 
     phrases: list[Phrase]
@@ -64,6 +67,9 @@ class TextLine(NamedTuple):
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    def with_phrases(self, phrases: list[Phrase]) -> TextLine:
+        return TextLine(phrases, self.top, self.bottom)
 
 
 class Words:
@@ -183,7 +189,7 @@ def rejoined(line: TextLine) -> TextLine:
             groups.append([other])
     if len(groups) == len(line.phrases):
         return line
-    return line._replace(phrases=[group[0] if len(group) == 1 else _joined(group, line) for group in groups])
+    return line.with_phrases([group[0] if len(group) == 1 else _joined(group, line) for group in groups])
 
 
 def _joined(group: list[Phrase], line: TextLine) -> Phrase:

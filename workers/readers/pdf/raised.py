@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from workers.readers.pdf.geometry import made
 from workers.readers.pdf.text_page import JOINER, TextPage
 
 # In ems of the text beside it: the size of a mark, and how far it is raised.
@@ -28,7 +27,8 @@ _SUM = re.compile(r".+[+−=/].+")
 _OPERATORS = "=<>+−-–/"
 
 
-class _Run(NamedTuple):
+@dataclass(slots=True)
+class _Run:
     """Characters that one span draws, without the white space around them."""
 
     first: int
@@ -64,7 +64,7 @@ def mark_raised(page: TextPage) -> None:
     if not (follows.any() or leads.any()):
         return
     firsts = printed[np.append(0, ends[:-1] + 1)]
-    marks = _Marks(page, list(made(_Run, zip(firsts.tolist(), printed[ends].tolist(), *table.tolist(), strict=True))))
+    marks = _Marks(page, list(map(_Run, firsts.tolist(), printed[ends].tolist(), *table.tolist())))
     for at in (follows | leads).nonzero()[0].tolist():
         if at >= marks.done:
             marks.after(at) if follows[at] else marks.before(at + 1)
