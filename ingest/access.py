@@ -54,6 +54,7 @@ class Target(StrEnum):
     ARTIFACT = "artifact"
     COLLECTION = "collection"
     NOTE = "note"
+    PEER = "peer"
 
 
 class Role(StrEnum):

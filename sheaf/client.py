@@ -17,13 +17,14 @@ from sheaf._sharing import SharingCalls
 from sheaf._sources import Uploadable, name_of, opened
 from sheaf._state import Locator
 from sheaf._transfer import Progress, fetch_file, send_file
+from sheaf._webhooks import WebhookCalls
 from sheaf.models._base import Paging, as_list
 from sheaf.models._sizes import DEFAULT_CHUNK_BYTES
 
 StrPath = str | os.PathLike[str]
 
 
-class Client(ReadingCalls, CollectionCalls, SharingCalls):
+class Client(ReadingCalls, CollectionCalls, SharingCalls, WebhookCalls):
     """Talks to one hub as one principal. Use it as `async with Client() as sheaf`.
 
     An address or token that is left out comes from `SHEAF_URL` and `SHEAF_TOKEN`, or else from the hub running in

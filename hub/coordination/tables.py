@@ -14,6 +14,7 @@ tasks = Table(
     required("state"),
     Column("intent", Text),
     Column("conversation_id", Text),
+    Column("parent_id", Text),
     required("references", JSON),  # the sender's `artifactRefs` and `correlation`
     Column("key", Text),  # the sender's idempotency key
     required("digest"),
@@ -25,6 +26,7 @@ tasks = Table(
     Index(None, "from_agent", "state"),
     Index(None, "to_agent", "state"),
     Index(None, "log_due"),
+    Index(None, "parent_id"),
 )
 
 # A task's own payload is that of its first event.

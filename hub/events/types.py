@@ -33,10 +33,10 @@ def events_after(db: Connection, cursor: int, which: ColumnElement[bool]) -> tup
     last = last_position(db)
     due = select(outbox).where(outbox.c.position > cursor, outbox.c.type.in_(TYPES), which)
     rows = db.execute(due.order_by(outbox.c.position).limit(_BATCH)).all() if last > cursor else []
-    return [_event(row) for row in rows], rows[-1].position if len(rows) == _BATCH else last
+    return [event_of(row) for row in rows], rows[-1].position if len(rows) == _BATCH else last
 
 
-def _event(row: Row[*tuple[Any, ...]]) -> HubEvent:
+def event_of(row: Row[*tuple[Any, ...]]) -> HubEvent:
     meta = MeshMeta(producer="sheaf-hub", event_id=row.event_id, correlation_id=row.correlation_id)
     return HubEvent.model_validate(
         {**row.fields, TYPES[row.type][1]: row.subject, "type": row.type, "at": row.at, "mesh_meta": meta}

@@ -56,3 +56,10 @@ def origin(url: str) -> str:
     if not parts.netloc.isascii():
         raise ValueError("give each origin's host in ASCII, as in xn--bcher-kva.example")
     return f"{parts.scheme}://{parts.netloc.lower().removesuffix(f':{_USUAL_PORTS[parts.scheme]}')}"
+
+
+def host_and_port(text: str) -> str:
+    if not (is_authority(text) and text.isascii() and re.search(r":[0-9]+$", text)):
+        raise ValueError("give each as host:port in ASCII, such as hooks.example:443")
+    host, _, port = text.lower().rpartition(":")
+    return f"{host}:{int(port)}"

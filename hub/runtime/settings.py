@@ -71,6 +71,8 @@ class Settings(BaseSettings):
     cors_origins: Annotated[list[_Origin], NoDecode, _Listed] = []
     task_log_intents: Annotated[list[str], NoDecode, _Listed] = []
 
+    webhook_hosts: Annotated[list[Annotated[str, AfterValidator(addresses.host_and_port)]], NoDecode, _Listed] = []
+
     max_connections: int = Field(default=4096, ge=FEWEST_CONNECTIONS, le=1_000_000)
     max_streams: int = Field(default=64, ge=1, le=1_000_000)
     max_waits: int = Field(default=256, ge=1, le=1_000_000)

@@ -56,6 +56,11 @@ from hub.operations.readiness import Readiness
 from hub.operations.retention import GarbageCollector
 from hub.operations.trash import TrashLists
 from hub.operations.upkeep import Upkeep
+from hub.outbound.calls import Calls
+from hub.outbound.posts import Posts
+from hub.outbound.sender import Courier, Sender
+from hub.outbound.subscribers import EventCourier, Subscribers
+from hub.outbound.webhooks import STANDARD, Webhooks
 from hub.protocols.a2a.services import A2aServices
 from hub.runtime import allocator
 from hub.runtime.extras import require_extra
@@ -110,6 +115,7 @@ class Hub:
         self._wire_derivation()
         self._wire_coordination()
         self._wire_events()
+        self._wire_outbound()
         self._wire_operations()
 
     async def run(self, url: str) -> None:
@@ -122,6 +128,7 @@ class Hub:
                     tasks.create_task(self._dispatch(url))
         finally:
             await self.services[Intake].close()
+            await self.services[Calls].close()
 
     def recover(self) -> None:
         """Before any request. Where other hubs share the store, what a crash has left must first run out."""
@@ -283,6 +290,13 @@ class Hub:
 
             self._background.append(Relay(catalog, settings.database_url.get_secret_value()).run)
 
+    def _wire_outbound(self) -> None:
+        add, catalog, clock, hosts = self._add, self.stores.catalog, self._clock, self.settings.webhook_hosts
+        add(Webhooks(catalog, hosts, clock))
+        couriers: dict[str, Courier] = {STANDARD: EventCourier(catalog, hosts, clock)}
+        sender = Sender(catalog.outbox, add(Posts(catalog, clock)), add(Calls()), couriers)
+        self._background += [Subscribers(catalog, clock).run, sender.run]
+
     def _wire_operations(self) -> None:
         add, get, stores, clock = self._add, self.services.__getitem__, self.stores, self._clock
         catalog, space, keywords, keep = stores.catalog, get(Space), get(Indexer), timedelta(self.settings.trash_days)
@@ -303,6 +317,7 @@ class Hub:
             "sweep the uploads": get(Uploads).sweep,
             "remove what was unpacked in vain": get(Unpacker).sweep,
             "forget expired tickets": get(Tickets).sweep,
+            "give up old posts": get(Posts).sweep,
             "write the task logs": get(TaskLogs).write_due,
         }
         self._background.append(add(Upkeep(catalog, eraser, collector, sweeps, self.settings.gc_hours, clock)).run)

@@ -4,7 +4,8 @@ import hub.auth.tables
 import hub.coordination.tables
 import hub.derivation.tables
 import hub.memory.pages.tables
-import hub.memory.tables  # noqa: F401
+import hub.memory.tables
+import hub.outbound.tables  # noqa: F401
 import ingest.jobs.tables
 import ingest.tables
 import ingest.uploads.tables  # noqa: F401

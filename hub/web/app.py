@@ -35,6 +35,7 @@ from hub.web.routes import (
     tus,
     units,
     uploads,
+    webhooks,
 )
 from hub.web.routing import JSON, SERVICES, SUBJECT, Route, Routes
 from ingest.correlation import correlation_id
@@ -56,6 +57,7 @@ _MODULES = (
     tasks,
     protocols,
     events,
+    webhooks,
     operations,
     console,
 )

@@ -24,6 +24,7 @@ from ingest.threads import Signal
 
 # The changes that only the hub's own parts follow. Every other type is an event, which callers may hear.
 NOTE_CHANGED, PAGES_CHANGED, UNIT_QUEUED = "note.changed", "pages.changed", "unit.queued"
+WEBHOOK_MADE, POST_QUEUED = "webhook.made", "post.queued"
 # What can be listened for besides a type: this hub has committed rows, and more rows have a position.
 WRITTEN, NUMBERED = "written", "numbered"
 

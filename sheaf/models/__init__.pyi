@@ -107,3 +107,4 @@ from sheaf.models.tasks import TaskReceipt as TaskReceipt
 from sheaf.models.tasks import TaskRequest as TaskRequest
 from sheaf.models.tasks import TaskState as TaskState
 from sheaf.models.tasks import TaskSummary as TaskSummary
+from sheaf.models.webhooks import NewWebhook as NewWebhook, Post as Post, PostList as PostList, Webhook as Webhook, WebhookList as WebhookList
