@@ -108,6 +108,8 @@ def _quick_looks(monkeypatch):
         "derivation.lapses.LOOK_SECONDS",
         "operations.upkeep.SCRUB_SECONDS",
         "derivation.fleet.ROLL_CALL_SECONDS",
+        "outbound.sender.LOOK_SECONDS",
+        "outbound.sender.LONGEST_REST",
     ):
         monkeypatch.setattr(f"hub.{name}", 0.2)
 

@@ -33,7 +33,7 @@ class Bus:
                 with self._catalog.outbox.listen(NUMBERED) as news:
                     events, cursor = await persist("read the outbox", lambda: offload(self._next))
                     batch = redis.pipeline(transaction=False)
-                    for event in events:
+                    for event in events.values():
                         batch.publish(*self._message(event))
                     try:
                         await batch.execute()
@@ -47,7 +47,7 @@ class Bus:
                     if not events:
                         await news.wait()
 
-    def _next(self) -> tuple[list[HubEvent], int]:
+    def _next(self) -> tuple[dict[int, HubEvent], int]:
         with self._catalog.read() as db:
             return events_after(db, self._cursor, outbox.c.hub == self._catalog.outbox.hub_id)
 

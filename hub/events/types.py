@@ -28,12 +28,12 @@ def channel_of(event: HubEvent) -> str:
     return TYPES[event.type][0]
 
 
-def events_after(db: Connection, cursor: int, which: ColumnElement[bool]) -> tuple[list[HubEvent], int]:
-    """The next batch of these events, and the cursor after it."""
+def events_after(db: Connection, cursor: int, which: ColumnElement[bool]) -> tuple[dict[int, HubEvent], int]:
+    """The next batch of these events, by their positions, and the cursor after it."""
     last = last_position(db)
     due = select(outbox).where(outbox.c.position > cursor, outbox.c.type.in_(TYPES), which)
     rows = db.execute(due.order_by(outbox.c.position).limit(_BATCH)).all() if last > cursor else []
-    return [event_of(row) for row in rows], rows[-1].position if len(rows) == _BATCH else last
+    return {row.position: event_of(row) for row in rows}, rows[-1].position if len(rows) == _BATCH else last
 
 
 def event_of(row: Row[*tuple[Any, ...]]) -> HubEvent:

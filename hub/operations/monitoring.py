@@ -13,6 +13,7 @@ from hub.memory.search.indexer import Indexer
 from hub.memory.tables import NoteState, notes, rejects
 from hub.operations.meters import Meters
 from hub.operations.readiness import Readiness
+from hub.outbound.tables import posts
 from ingest.access import IS_LIVE, Principal
 from ingest.catalog import Catalog
 from ingest.catalog.paging import newest_first
@@ -43,6 +44,8 @@ _COUNTS: dict[str, Any] = {
     "units_waiting": WAITING_UNITS.with_only_columns(func.sum(_SIZE)),
     "units_running": select(func.count()).where(IS_RUNNING),
     "notes": select(func.count()).where(notes.c.state == NoteState.STORED, notes.c.trashed_at.is_(None)),
+    "posts_waiting": select(func.count()).where(posts.c.due_at.is_not(None)),
+    "posts_given_up": select(func.count()).where(posts.c.due_at.is_(None)),
     "invalid_note_files": select(func.count()).select_from(rejects),
 }
 

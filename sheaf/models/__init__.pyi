@@ -107,4 +107,8 @@ from sheaf.models.tasks import TaskReceipt as TaskReceipt
 from sheaf.models.tasks import TaskRequest as TaskRequest
 from sheaf.models.tasks import TaskState as TaskState
 from sheaf.models.tasks import TaskSummary as TaskSummary
-from sheaf.models.webhooks import NewWebhook as NewWebhook, Post as Post, PostList as PostList, Webhook as Webhook, WebhookList as WebhookList
+from sheaf.models.webhooks import NewWebhook as NewWebhook
+from sheaf.models.webhooks import Post as Post
+from sheaf.models.webhooks import PostList as PostList
+from sheaf.models.webhooks import Webhook as Webhook
+from sheaf.models.webhooks import WebhookList as WebhookList

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import NonNegativeInt, StringConstraints
+from pydantic import Field, NonNegativeInt, StringConstraints
 
 from sheaf.models._base import Model, Request, Subject, omitted_if_none
 
@@ -42,3 +42,7 @@ class HubEvent(EventPayload):
 
 class StreamQuery(Request):
     seconds: NonNegativeInt | None = None
+
+
+class ResumeHeaders(Model):
+    last_event_id: str | None = Field(default=None, alias="Last-Event-ID")

@@ -13,7 +13,7 @@ from hub.web.routing import EVENTS, Routes
 from ingest.access import Principal
 from ingest.threads import offload
 from sheaf.errors import SheafError
-from sheaf.models.events import StreamQuery
+from sheaf.models.events import ResumeHeaders, StreamQuery
 
 routes = Routes()
 
@@ -23,16 +23,16 @@ _LONGEST_SECONDS = 10**9
 
 @routes.add("GET", "/v1/events", writes=EVENTS)
 async def stream_events(
-    streams: Streams, caller: Principal, query: StreamQuery, request: web.Request
+    streams: Streams, caller: Principal, query: StreamQuery, headers: ResumeHeaders, request: web.Request
 ) -> web.StreamResponse:
-    """Follow the events about what the caller may see, from now on, or for some seconds."""
+    """Follow the events about what the caller may see, from now on or from `Last-Event-ID`."""
     response = web.StreamResponse(headers={hdrs.CONTENT_TYPE: EVENTS, "X-Accel-Buffering": "no"})
     if request.method == hdrs.METH_HEAD:
         return response
     admit_stream(request, caller.subject)
     seconds = query.seconds and min(query.seconds, _LONGEST_SECONDS)
     loop = asyncio.get_running_loop()
-    cursor = await offload(streams.now)
+    cursor = await offload(streams.cursor_after, headers.last_event_id)
     with suppress(ConnectionError, SheafError, TimeoutError):
         await response.prepare(request)
         await response.write(b": listening\n\n")
@@ -40,7 +40,10 @@ async def stream_events(
         coming = streams.follow(caller.token_id, cursor)
         async with until_hangup(request), asyncio.timeout(seconds), aclosing(coming):
             async for events in coming:
-                frames = "".join(f"event: {channel_of(event)}\ndata: {event.model_dump_json()}\n\n" for event in events)
+                frames = "".join(
+                    f"event: {channel_of(event)}\ndata: {event.model_dump_json()}\nid: {its_id}\n\n"
+                    for its_id, event in events.items()
+                )
                 # Not for each event that was held back, which would tell the caller when others are at work.
                 if frames or loop.time() - written_at >= HEARTBEAT_SECONDS:
                     await response.write((frames or ": waiting\n\n").encode())

@@ -3,7 +3,6 @@
 from contextlib import aclosing, suppress
 
 from aiohttp import hdrs, web
-from pydantic import Field
 
 from hub.auth.tokens import Tokens
 from hub.coordination.agents import Agents
@@ -26,15 +25,12 @@ from sheaf.models import (
     TaskReceipt,
     TaskRequest,
 )
-from sheaf.models._base import Model, Paging
+from sheaf.models._base import Paging
+from sheaf.models.events import ResumeHeaders
 from sheaf.models.tasks import EventQuery, TaskQuery
 
 routes = Routes()
 _TASK = "/v1/tasks/{task_id}"
-
-
-class StreamHeaders(Model):
-    last_event_id: str | None = Field(default=None, alias="Last-Event-ID")
 
 
 @routes.add("POST", "/v1/tasks", statuses=(201, 200))
@@ -75,7 +71,7 @@ async def get_events(
     caller: Principal,
     task_id: str,
     query: EventQuery,
-    headers: StreamHeaders,
+    headers: ResumeHeaders,
     request: web.Request,
 ) -> EventList | web.StreamResponse:
     """List a task's events, or with `Accept: text/event-stream`, follow them until it ends."""

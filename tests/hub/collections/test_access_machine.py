@@ -64,7 +64,7 @@ class AccessMachine(RuleBasedStateMachine):
         super().__init__()
         self.hub, self.loop, self.world = hub, loop, World(admin)
         self.agents = {ALPHA: hub.alpha, BETA: hub.beta, GAMMA: hub.gamma, admin: hub.operator}
-        self.cursor, self.turns, self.touched = hub.services[Streams].now(), itertools.count(), []
+        self.cursor, self.turns, self.touched = hub.services[Streams].cursor_after(None), itertools.count(), []
 
     def wait(self, work):
         return asyncio.run_coroutine_threadsafe(work, self.loop).result()

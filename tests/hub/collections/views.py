@@ -74,9 +74,9 @@ class View:
     async def check_events(self, token_id, cursor):
         """As a stream that has fallen behind would hear them now."""
         world, who, streams, heard = self.world, self.who, self.agent.hub.services[Streams], set()
-        streams.now()
+        streams.cursor_after(None)
         async with aclosing(streams.follow(token_id, cursor)) as batches:
-            for event in await anext(batches):
+            for event in (await anext(batches)).values():
                 heard |= set() if event.upload_id else {event.artifact_id, event.job_id, event.collection_id}
         files = [it for it in world.files if world.reads(who, it.family) or world.restores(who, it.family)]
         collections = [it for it in world.collections if world.reads_collection(who, it) or world.manages(who, it)]
