@@ -87,7 +87,7 @@ def agent_card(request: web.Request) -> web.Response:
     return web.json_response(hub_card(base_url(request)))
 
 
-@routes.add("POST", "/a2a", reads=JSON, writes="*/*")
+@routes.add("POST", "/a2a", "/a2a/", reads=JSON, writes="*/*")
 async def a2a(services: A2aServices, caller: Principal, request: web.Request) -> web.StreamResponse:
     """A2A over JSON-RPC, versions 1.0 and 0.3."""
     data = await json_bytes(request)
@@ -117,7 +117,7 @@ async def a2a(services: A2aServices, caller: Principal, request: web.Request) ->
     return await answer(serving, request, data)
 
 
-@routes.add("POST", "/mcp", statuses=(200, 202, 400, 404, 406), reads=JSON, writes="*/*")
+@routes.add("POST", "/mcp", "/mcp/", statuses=(200, 202, 400, 404, 406), reads=JSON, writes="*/*")
 async def mcp(caller: Principal, request: web.Request) -> web.StreamResponse:
     """MCP over Streamable HTTP, without sessions. Its own refusals are JSON-RPC errors."""
     origin = request.headers.get(hdrs.ORIGIN)
