@@ -35,7 +35,9 @@ def _liteparse(ocr):
 
     from liteparse import LiteParse
 
-    return LiteParse(ocr_enabled=ocr, tessdata_path=environ["TESSDATA_PREFIX"], num_workers=CORES, quiet=True)
+    # Only its Markdown has tables and headings, as Sheaf's pages do.
+    output = {} if ocr else {"output_format": "markdown", "image_mode": "off"}
+    return LiteParse(ocr_enabled=ocr, tessdata_path=environ["TESSDATA_PREFIX"], num_workers=CORES, quiet=True, **output)
 
 
 def liteparse(path, ocr):

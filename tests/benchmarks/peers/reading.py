@@ -56,7 +56,7 @@ def scan(bench):
 
 
 def digital(bench):
-    """PDFs with a text layer, OCR off. The peers only extract."""
+    """PDFs with a text layer, OCR off. The peers only extract, and liteparse gives Markdown."""
     files, targets = documents.digital_files(bench.corpus), {"pypdf": 5, "kreuzberg": 1, "liteparse": 1}
     peers = {name: (name, "1") for name in targets}
     peers |= {f"{name} in {CORES} processes": (name, str(CORES)) for name in targets}
