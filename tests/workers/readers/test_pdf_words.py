@@ -13,7 +13,9 @@ from fixtures.pdfs import WHITE, boxed, pdf, typed, under, written
 from tests.test_growth import assert_linear
 from tests.workers.readers.support import first_pass, flat
 from workers.readers.pdf.contents import Contents
+from workers.readers.pdf.ranges import find_words
 from workers.readers.pdf.text_layer import TextLayer
+from workers.readers.pdf.text_page import TextPage
 
 
 def words_of(data):
@@ -28,6 +30,32 @@ def shown(operators):
 
 def text_of(*layers):
     return first_pass(pdf(list(layers))).text
+
+
+@pytest.mark.parametrize(
+    ("characters", "lines"),
+    [
+        ("", []),
+        ("one \xa0two\tthree\r\n \r\n中", [["one", "two", "three"], [], ["中"]]),
+        ("di\x02vided \x02\x02rest\n\x02", [["di\x02"], ["vided", "\x02"], ["rest"]]),
+        ("\u2060a\u2060b\u2060 \u2060 c", [["a\u2060b", "c"]]),
+    ],
+)
+def test_characters_are_parted_into_lines_and_words(characters, lines):
+    with closing(pdfium.PdfDocument(pdf([typed("any")]))) as document:
+        text = TextPage(page := document[0], Contents(page))
+        text.characters = characters
+        assert [[characters[start:end] for start, end in line] for line in find_words(text)[1].by_line()] == lines
+
+
+def test_each_path_gives_its_own_straight_strokes_and_a_figure_none():
+    zigzag = " ".join(f"{310 + 10 * step} {500 + 10 * (step % 2 == 0)} l" for step in range(13))
+    stairs = " ".join(f"{20 * step} {180 + 20 * step} l {20 * step} {200 + 20 * step} l" for step in range(1, 11))
+    paths = ["100 700 m 200 700 l 250 650 l", "250 600 m 300 550 l 300 500 l", f"300 400 m 300 500 l {zigzag}"]
+    with closing(pdfium.PdfDocument(pdf([written(f"{path} S") for path in [*paths, f"0 200 m {stairs}"]]))) as document:
+        page = document[0]
+        rules = Contents(page).rules
+    assert [(rule.width, rule.height) for rule in rules] == [(100, 0), (0, 50), *[(20, 0), (0, 20)] * 10]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from workers.layout.box import Box
 from workers.layout.words import RIGHT_TO_LEFT, Line, Word
-from workers.readers.pdf.text_page import JOINER, Range
+from workers.readers.pdf.ranges import Range
+from workers.readers.pdf.text_page import JOINER
 
 _LETTER = RIGHT_TO_LEFT.pattern
 _WORD = re.compile(f"{_LETTER}+")

@@ -6,13 +6,14 @@ PDFium drops a span that repeats a recent one, but not a repetition that is cut 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import groupby, product
+from itertools import accumulate, compress, groupby, product
 
 import numpy as np
 
 from workers.layout.box import Box
 from workers.readers.pdf.geometry import Indices, listed
-from workers.readers.pdf.text_page import Range, TextPage, starts_and_ends
+from workers.readers.pdf.ranges import Range, Ranges
+from workers.readers.pdf.text_page import TextPage
 
 # In ems: how far a copy lies from the first, at most, and how far their spans overlap, at least.
 _SHIFT, _OVERLAP = 0.12, 0.2
@@ -55,22 +56,19 @@ def _overlapping(page: TextPage) -> Indices:
     return np.array([order[later + 1], order[reach.searchsorted(reach[later])], rows[along[later]]])
 
 
-def without_repeats(
-    page: TextPage, overprinted: Indices, lines: Sequence[Sequence[Range]], spellings: dict[int, str]
-) -> Sequence[Sequence[Range]]:
+def without_repeats(page: TextPage, overprinted: Indices, ranges: Ranges, spellings: dict[int, str]) -> Ranges:
     """The lines with each character once. Only what shows is given, so a copy never gives way to hidden text."""
     if not overprinted.any():
-        return lines
-    starts, ends = starts_and_ends(lines)
+        return ranges
+    starts, ends, counts = ranges
     steps = np.bincount(starts, None, size := len(page.characters) + 1) - np.bincount(ends, None, size)
     indices = page.printed[(steps.cumsum()[page.printed] > 0) & (overprinted[page.owners[page.printed]] > 0)]
-    firsts = np.sort([line[0][0] for line in lines if line])
-    if not (
-        repeats := _repeats(page, indices, overprinted[page.owners[indices]], firsts.searchsorted(indices, "right"))
-    ):
-        return lines
+    firsts = np.sort(starts[list(compress(accumulate(counts, initial=0), counts))])
+    rows, lines = overprinted[page.owners[indices]], firsts.searchsorted(indices, "right")
+    if not (repeats := _repeats(page, indices, rows, lines)):
+        return ranges
     page.contents.spans.thicken(page.owners[indices].tolist())
-    return [kept for line in lines if (kept := _kept(page, line, repeats, spellings)) or not line]
+    return Ranges.of([kept for line in ranges.by_line() if (kept := _kept(page, line, repeats, spellings)) or not line])
 
 
 def _repeats(page: TextPage, indices: Indices, rows: Indices, lines: Indices) -> set[int]:

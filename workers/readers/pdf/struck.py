@@ -13,9 +13,10 @@ from workers.layout.words import Line, Word
 from workers.readers.pdf import bindings as c
 from workers.readers.pdf.geometry import Boxes, Indices, areas, within
 from workers.readers.pdf.objects import colours
+from workers.readers.pdf.ranges import Range
 from workers.readers.pdf.segments import Segments
 from workers.readers.pdf.suspects import stand_out_on_paper
-from workers.readers.pdf.text_page import JOINER, Range, TextPage
+from workers.readers.pdf.text_page import JOINER, TextPage
 
 MARK = "~~"
 # In ems above the base line: where a drawn line strikes, and where the middle of an annotation may lie.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,14 +16,12 @@ from workers.readers.pdf.accents import join_accents
 from workers.readers.pdf.contents import Contents
 from workers.readers.pdf.geometry import around, listed
 from workers.readers.pdf.raised import mark_raised
+from workers.readers.pdf.ranges import Range, Ranges, find_words
 from workers.readers.pdf.spans import Span
 from workers.readers.pdf.spelling import join_spaced, turn_ligatures
 from workers.readers.pdf.symbols import name_symbols
-from workers.readers.pdf.text_page import JOINER, LINE_END_HYPHEN, Range, TextPage, as_text, as_word
+from workers.readers.pdf.text_page import TextPage, as_text, as_word
 from workers.readers.pdf.words import Words
-
-_LINE = re.compile(f"[^\r\n{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
-_WORD = re.compile(f"[^ \t\xa0{JOINER}][^ \t\xa0]*(?<!{JOINER})")
 
 
 @dataclass(eq=False)
@@ -55,14 +52,15 @@ class TextLayer:
         join_accents(text)
         mark_raised(text)
         self._characters, self._words = text.characters, Words(text, strike_outs)
+        self._line_starts, self._ranges = find_words(text)
         self.has_struck_words = self._words.has_struck
         self._is_crooked = text.is_slanted and not self._words.has_right_to_left
         # For quick checks of the whole layer. It still holds any hidden text.
         self.text = text_of(self.tokens) if self._is_crooked else as_text(self._characters).replace("\r\n", "\n")
 
     @cached_property
-    def _lines(self) -> list[re.Match[str]]:
-        return list(_LINE.finditer(self._characters))
+    def _lines(self) -> list[list[Range]]:
+        return self._ranges.by_line()
 
     @cached_property
     def _owners(self) -> list[int]:
@@ -80,8 +78,7 @@ class TextLayer:
             return []
         chosen = np.zeros(len(self._contents.spans) + 1, bool)
         chosen[self._contents.spans.orders.searchsorted(list(orders))] = True
-        starts = np.array([line.start() for line in self._lines])
-        numbers = np.unique(starts.searchsorted(chosen[self._page.owners].nonzero()[0], "right")) - 1
+        numbers = np.unique(self._line_starts.searchsorted(chosen[self._page.owners].nonzero()[0], "right")) - 1
         tokens = self.tokens if self._is_crooked else self._tokens_in(numbers[numbers >= 0].tolist())
         return [token for token in tokens if token.span.order in orders]
 
@@ -107,23 +104,22 @@ class TextLayer:
         """All of the layer but these tokens. Only their own lines are taken apart by span."""
         if self._is_crooked:
             return self.lines_with(token for token in self.tokens if token not in tokens)
-        lines = {
-            number: list(map(re.Match.span, _WORD.finditer(self._characters, *line.span())))
-            for number, line in enumerate(self._lines)
-        }
+        if not tokens:
+            return self._words.lines(self._ranges)
+        lines = dict(enumerate(self._lines))
         for number in {token.line for token in tokens}:
             lines[number] = _word_ranges(token for token in self._tokens_by_line[number] if token not in tokens)
             if not lines[number]:
                 del lines[number]
-        return self._words.lines(list(lines.values()))
+        return self._words.lines(Ranges.of(list(lines.values())))
 
     def lines_with(self, tokens: Iterable[Token]) -> list[Line]:
-        return self._words.lines([_word_ranges(line) for line in lines_of(tokens)])
+        return self._words.lines(Ranges.of([_word_ranges(line) for line in lines_of(tokens)]))
 
     def _tokens_in(self, numbers: Sequence[int]) -> list[Token]:
         """Each token is made once, so that sets of them can be compared."""
         new = {number: self._lines[number] for number in numbers if number not in self._tokens_by_line}
-        owners = {owner for line in new.values() for owner in self._owners[line.start() : line.end()]}
+        owners = {owner for line in new.values() if line for owner in self._owners[line[0][0] : line[-1][1]]}
         known = list(owners - {-1})
         spans = dict(zip(known, self._contents.spans.take(np.array(known, np.intp)), strict=True))
         for number, line in new.items():
@@ -134,11 +130,10 @@ class TextLayer:
             ]
         return [token for number in numbers for token in self._tokens_by_line[number]]
 
-    def _pieces(self, line: re.Match[str]) -> Iterator[tuple[int, int, int]]:
+    def _pieces(self, line: Iterable[Range]) -> Iterator[tuple[int, int, int]]:
         """The line's words, cut where another span takes over: the owner, start and end of each piece."""
         owners = self._owners
-        for word in _WORD.finditer(self._characters, *line.span()):
-            start, end = word.span()
+        for start, end in line:
             owner = owners[start]
             if owners[start:end].count(owner) < end - start:
                 for index in range(start + 1, end):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_float, c_ushort, string_at
 from functools import cached_property
-from itertools import chain, compress, repeat
+from itertools import compress, repeat
 from statistics import mode
 from struct import Struct
 from typing import cast
@@ -27,8 +27,6 @@ from workers.readers.pdf.geometry import Boxes, Indices, transformed
 LINE_END_HYPHEN = "\x02"
 # Stands for a character that is none, so that the others keep their places until they become text.
 JOINER = "\u2060"
-# The start and end of a word among the page's characters.
-Range = tuple[int, int]
 _BLANK = " \t\xa0\r\n" + JOINER
 _UNKNOWN = re.compile("[\x00\x01\x03-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -193,10 +191,6 @@ class TextPage:
 
     def is_unmapped(self, index: int) -> bool:
         return bool(c.is_unmapped(self._handle, index) == 1)
-
-
-def starts_and_ends(lines: Iterable[Iterable[Range]]) -> Indices:
-    return np.fromiter(chain.from_iterable(chain.from_iterable(lines)), np.intp).reshape(-1, 2).T
 
 
 def as_text(characters: str) -> str:

@@ -13,8 +13,9 @@ from workers.layout.words import RIGHT_TO_LEFT, Line, Word
 from workers.readers.pdf.direction import in_pieces, in_reading_direction
 from workers.readers.pdf.geometry import Boxes, Flags, Indices, around, listed, made
 from workers.readers.pdf.overprint import find_overprinted, without_repeats
+from workers.readers.pdf.ranges import Ranges
 from workers.readers.pdf.struck import find_struck, mark_struck, with_phrases_joined
-from workers.readers.pdf.text_page import JOINER, Range, TextPage, as_word, starts_and_ends
+from workers.readers.pdf.text_page import JOINER, TextPage, as_word
 
 # In heights of a line. Characters are two words if they stand further apart than this, and if they stand evenly all
 # through a word, as in a heading that is set wide, they need the second distance as digits and the third as letters.
@@ -33,25 +34,23 @@ class Words:
         self.has_struck = bool(self._struck)
         self._overprinted = find_overprinted(page)
 
-    def lines(self, ranges: Sequence[Sequence[Range]]) -> list[Line]:
-        """Lines from the ranges of their words. A line without any is a blank line."""
+    def lines(self, ranges: Ranges) -> list[Line]:
         page, spellings = self._page, dict(self._page.spellings)
         ranges = without_repeats(page, self._overprinted, ranges, spellings)
         if self.has_right_to_left:
-            ranges = [in_pieces(page.characters, line) for line in ranges]
+            ranges = Ranges.of([in_pieces(page.characters, line) for line in ranges.by_line()])
         if self._struck:
-            mark_struck(page, self._struck, ranges, spellings)
+            mark_struck(page, self._struck, ranges.by_line(), spellings)
         lines = _placed(page, ranges, spellings)
         if self.has_right_to_left:
             lines = in_reading_direction(lines, page.upright_box)
         return with_phrases_joined(lines, page.upright_box) if self._struck else lines
 
 
-def _placed(page: TextPage, lines: Sequence[Sequence[Range]], spellings: dict[int, str]) -> list[Line]:
-    counts = list(map(len, lines))
+def _placed(page: TextPage, ranges: Ranges, spellings: dict[int, str]) -> list[Line]:
+    starts, ends, counts = ranges
     if not any(counts):
         return []
-    starts, ends = starts_and_ends(lines)
     # Only a word's first and last character are measured, as each measurement is a call into PDFium.
     first, last = page.ends_of(starts, ends - 1)
     joined = np.zeros(len(starts), bool)
