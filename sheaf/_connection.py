@@ -1,35 +1,29 @@
 """HTTP to one hub: credentials, typed errors, and retries with backoff."""
 
+from __future__ import annotations
+
 import asyncio
 import itertools
 import random
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-import aiohttp
 from pydantic import BaseModel, ValidationError
-from yarl import URL
 
+from sheaf import models
+from sheaf._transport import Call, Locate, NoAnswer, Payload, Reply, Transport
 from sheaf._version import __version__
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models import ErrorReply
 from sheaf.models._base import Listed, Paging
-from sheaf.models.structure import PassageQuery
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 L = TypeVar("L", bound=Listed)
-# Gives the hub's address and the token, as they are now.
-Locate = Callable[[], tuple[str, str]]
 
 PATIENCE_SECONDS = 90
-# A reply may be held back for the longest `wait` that the hub allows.
-_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=330)
-# A download's headers hold its filename, at up to 13 bytes a character.
-_HEADER_BYTES = 32_768
 
 
 def path_of(template: str, identifier: str) -> str:
@@ -48,82 +42,70 @@ def _parameters(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
             yield prefix + name, str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def json_payload(encoded: bytes) -> aiohttp.Payload:
-    return aiohttp.BytesPayload(encoded, content_type="application/json")
+def json_payload(encoded: bytes) -> Payload:
+    return Payload(encoded, "application/json")
 
 
-def stream_payload(pieces: AsyncIterator[bytes]) -> aiohttp.Payload:
-    return aiohttp.AsyncIterablePayload(pieces)
+def aiohttp_transport(locate: Locate) -> Transport:
+    # Imported late: a command has a transport of its own.
+    from sheaf._aiohttp_transport import AiohttpTransport
 
-
-class _Connector(aiohttp.TCPConnector):
-    """Looks for the hub again between connecting and sending. aiohttp also reconnects by itself, unasked."""
-
-    def __init__(self, locate: Locate) -> None:
-        super().__init__()
-        self._locate = locate
-
-    async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> aiohttp.connector.Connection:
-        connection = await super().connect(req, *args, **kwargs)
-        with suppress(SheafError, ValueError):
-            if URL(self._locate()[0]).origin() == req.url.origin():
-                return connection
-        connection.close()
-        raise aiohttp.ServerDisconnectedError
+    return AiohttpTransport(locate)
 
 
 class Connection:
-    def __init__(self, locate: Locate, patience: float) -> None:
+    def __init__(
+        self, locate: Locate, patience: float, make_transport: Callable[[Locate], Transport] = aiohttp_transport
+    ) -> None:
         self.url, _ = locate()
         self._locate = locate
         self._patience = patience
-        self._session: aiohttp.ClientSession | None = None
+        self._make_transport = make_transport
+        self._transport: Transport | None = None
         self._has_answered = False
 
     async def close(self) -> None:
-        if self._session is not None:
-            await self._session.close()
-            self._session = None
+        if self._transport is not None:
+            await self._transport.close()
+            self._transport = None
 
     @asynccontextmanager
     async def open(
         self,
         method: str,
         path: str,
-        body: BaseModel | aiohttp.Payload | None = None,
+        body: BaseModel | Payload | None = None,
         query: BaseModel | None = None,
         headers: Mapping[str, str] | None = None,
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
+    ) -> AsyncIterator[Reply]:
         """One attempt. Every failure, while the reply is read too, becomes a `SheafError`."""
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                connector=_Connector(self._locate),
-                headers={"User-Agent": f"sheaf/{__version__}"},
-                timeout=_TIMEOUT,
-                max_field_size=_HEADER_BYTES,
-            )
+        self._transport = self._transport or self._make_transport(self._locate)
         if isinstance(body, BaseModel):
             body = json_payload(body.model_dump_json(exclude_none=True).encode())
         params = dict(_parameters(query.model_dump(mode="json", exclude_defaults=True))) if query else {}
         url, token = self._locate_again()
-        headers = {"Authorization": f"Bearer {token}", **(headers or {})}
+        headers = {
+            "Authorization": f"Bearer {token}",
+            "User-Agent": f"sheaf/{__version__}",
+            **({"Content-Type": body.media_type} if body else {}),
+            **(headers or {}),
+        }
+        call = Call(method, url, path, params, headers, body.content if body else None)
         try:
-            async with self._session.request(
-                method, url + path, data=body, params=params, headers=headers, allow_redirects=False
-            ) as response:
+            async with self._transport.send(call) as response:
                 self._has_answered = True
                 if response.status >= 300:
                     raise await self._refusal(response)
                 yield response
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise self._silent(url, type(error).__name__) from error
+        except NoAnswer as error:
+            raise self._silent(url, str(error)) from error
 
     async def call(
         self,
         reply: type[M],
         method: str,
         path: str,
-        body: BaseModel | aiohttp.Payload | None = None,
+        body: BaseModel | Payload | None = None,
         query: BaseModel | None = None,
         headers: Mapping[str, str] | None = None,
         repeatable: bool = True,
@@ -135,7 +117,7 @@ class Connection:
         reply: type[M],
         method: str,
         path: str,
-        body: BaseModel | aiohttp.Payload | None = None,
+        body: BaseModel | Payload | None = None,
         query: BaseModel | None = None,
         headers: Mapping[str, str] | None = None,
         repeatable: bool = True,
@@ -151,7 +133,7 @@ class Connection:
 
         return await self.retry(attempt, repeatable)
 
-    async def pages(self, reply: type[L], path: str, query: Paging | PassageQuery) -> AsyncIterator[L]:
+    async def pages(self, reply: type[L], path: str, query: Paging | models.structure.PassageQuery) -> AsyncIterator[L]:
         while True:
             page = await self.call(reply, "GET", path, query=query)
             yield page
@@ -190,9 +172,9 @@ class Connection:
             raise self._silent(self.url, "it has stopped") from error
         return self.url, token
 
-    async def _refusal(self, response: aiohttp.ClientResponse) -> SheafError:
+    async def _refusal(self, response: Reply) -> SheafError:
         try:
-            reply = ErrorReply.model_validate_json(await response.read())
+            reply = models.ErrorReply.model_validate_json(await response.read())
         except ValidationError:
             return self._stranger(response.status)
         error = reply.error

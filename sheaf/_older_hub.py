@@ -4,8 +4,7 @@ import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
-
-from yarl import URL
+from urllib.parse import SplitResult, urlsplit
 
 _LISTENING = "0A"
 
@@ -17,7 +16,8 @@ def holder_listens(lock: Path, url: str) -> bool:
     looked up and never tried, since a hub that starts at that moment would be refused.
     """
     try:
-        return any(str(lock.resolve()) in files and files & _listeners(URL(url)) for files in _files_of_holders(lock))
+        holders = _files_of_holders(lock)
+        return any(str(lock.resolve()) in files and files & _listeners(urlsplit(url)) for files in holders)
     except (OSError, ValueError):
         return False
 
@@ -38,12 +38,12 @@ def _open_files(process: str) -> set[str]:
     return files
 
 
-def _listeners(url: URL) -> set[str]:
+def _listeners(url: SplitResult) -> set[str]:
     """The sockets that listen there, named as a process's open files are."""
-    host = url.host or ""
+    host = url.hostname or ""
     family, table = (socket.AF_INET6, "tcp6") if ":" in host else (socket.AF_INET, "tcp")
     packed = socket.inet_pton(family, host)
     exact = "".join(f"{int.from_bytes(packed[at : at + 4], sys.byteorder):08X}" for at in range(0, len(packed), 4))
-    addresses = {f"{address}:{url.port or 0:04X}" for address in (exact, "0" * len(exact))}
+    addresses = {f"{address}:{url.port or 80:04X}" for address in (exact, "0" * len(exact))}
     rows = map(str.split, Path("/proc/net", table).read_text().splitlines())
     return {f"socket:[{row[9]}]" for row in rows if row[1] in addresses and row[3] == _LISTENING}

@@ -88,7 +88,7 @@ class ReadingCalls:
 
         async def attempt() -> models.PageImage:
             async with self._hub.open("GET", path, query=query) as response:
-                return models.PageImage(await response.read(), int(response.headers.get("X-Marks", 0)))
+                return models.PageImage(await response.read(), int(response.headers.get("x-marks", 0)))
 
         return await self._hub.retry(attempt)
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from platformdirs import user_data_path
-
 from sheaf._older_hub import holder_listens
 from sheaf.errors import ErrorCode, SheafError
 
@@ -16,7 +14,11 @@ LOCK_FILE = "lock"
 
 
 def default_state() -> Path:
-    return expanded(os.environ.get("SHEAF_STATE") or user_data_path("sheaf", appauthor=False))
+    if given := os.environ.get("SHEAF_STATE"):
+        return expanded(given)
+    from platformdirs import user_data_path
+
+    return expanded(user_data_path("sheaf", appauthor=False))
 
 
 def expanded(path: str | Path) -> Path:

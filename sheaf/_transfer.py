@@ -1,8 +1,9 @@
 """Moving a file to and from a hub: in pieces, verified, and able to go on after a break."""
 
+from __future__ import annotations
+
 import asyncio
 import hashlib
-import io
 import os
 import secrets
 from base64 import b64encode
@@ -10,17 +11,14 @@ from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
 
-import aiofiles
-import aiohttp
-
+from sheaf import models
 from sheaf._connection import Connection
 from sheaf._sources import Source
+from sheaf._transport import Payload
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models import ChunkReceipt, Commit, InlineUpload, Manifest, Upload, UploadRequest, UploadStatus
 
 Progress = Callable[[int, int], None]
 
-_BLOCK = 1 << 20
 # A file of this size is not worth the three requests that would let it be resumed.
 _AT_ONCE_BYTES = 64 << 10
 _OTHER_BYTES = (ErrorCode.CHECKSUM_MISMATCH, ErrorCode.ARTIFACT_CONFLICT)
@@ -32,8 +30,8 @@ def _read_chunk(source: Source, offset: int, size: int) -> tuple[bytes, str]:
 
 
 async def send_file(
-    hub: Connection, source: Source, request: UploadRequest, parallel: int, progress: Progress | None
-) -> tuple[Manifest, bool]:
+    hub: Connection, source: Source, request: models.UploadRequest, parallel: int, progress: Progress | None
+) -> tuple[models.Manifest, bool]:
     """The artifact, and whether the hub had it before."""
     try:
         if request.size_bytes <= min(request.chunk_size, _AT_ONCE_BYTES):
@@ -46,24 +44,24 @@ async def send_file(
 
 
 async def _send_at_once(
-    hub: Connection, source: Source, request: UploadRequest, progress: Progress | None
-) -> tuple[Manifest, bool]:
+    hub: Connection, source: Source, request: models.UploadRequest, progress: Progress | None
+) -> tuple[models.Manifest, bool]:
     """Repeating it is safe, since the hub then gives the artifact that it has made."""
     data = await asyncio.to_thread(source.read, 0, request.size_bytes)
     fields = request.model_dump(exclude={"size_bytes", "chunk_size"})
-    body = InlineUpload(**fields, content_base64=b64encode(data).decode())
+    body = models.InlineUpload(**fields, content_base64=b64encode(data).decode())
     if progress:
         progress(0, len(data))
-    manifest, status = await hub.exchange(Manifest, "POST", "/v1/artifacts", body)
+    manifest, status = await hub.exchange(models.Manifest, "POST", "/v1/artifacts", body)
     if progress:
         progress(len(data), len(data))
     return manifest, status == HTTPStatus.OK
 
 
 async def _send_in_chunks(
-    hub: Connection, source: Source, request: UploadRequest, parallel: int, progress: Progress | None
-) -> tuple[Manifest, bool]:
-    upload = await hub.call(Upload, "POST", "/v1/artifacts/chunks", request)
+    hub: Connection, source: Source, request: models.UploadRequest, parallel: int, progress: Progress | None
+) -> tuple[models.Manifest, bool]:
+    upload = await hub.call(models.Upload, "POST", "/v1/artifacts/chunks", request)
     route = f"/v1/artifacts/chunks/{upload.upload_id}"
     size, step = upload.size_bytes, upload.chunk_size
     missing = [index for first, last in upload.missing_chunks for index in range(first, last + 1)]
@@ -78,8 +76,8 @@ async def _send_in_chunks(
 
     async def send_chunk(index: int) -> None:
         data, digest = await asyncio.to_thread(_read_chunk, source, index * step, min(step, size - index * step))
-        body = aiohttp.BytesIOPayload(io.BytesIO(data))
-        await hub.call(ChunkReceipt, "PUT", f"{route}/{index}", body, headers={"X-Chunk-SHA256": digest})
+        headers = {"X-Chunk-SHA256": digest}
+        await hub.call(models.ChunkReceipt, "PUT", f"{route}/{index}", Payload(data), headers=headers)
         advance(len(data))
 
     async def send_chunks() -> None:
@@ -94,16 +92,20 @@ async def _send_in_chunks(
                     senders.create_task(send_chunks())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
-        return (await hub.call(Commit, "POST", route + "/commit")).artifact, upload.status == UploadStatus.COMPLETED
+        commit = await hub.call(models.Commit, "POST", route + "/commit")
+        return commit.artifact, upload.status == models.UploadStatus.COMPLETED
     except SheafError as error:
         if error.code in _OTHER_BYTES:
             # The hub holds chunks of other bytes than were hashed, and every resumption would fail on them.
-            await hub.call(Upload, "POST", route + "/cancel")
+            await hub.call(models.Upload, "POST", route + "/cancel")
         raise
 
 
-async def fetch_file(hub: Connection, manifest: Manifest, target: Path, progress: Progress | None) -> None:
+async def fetch_file(hub: Connection, manifest: models.Manifest, target: Path, progress: Progress | None) -> None:
     """`target` appears only once its bytes match the manifest."""
+    # Imported late, since no other call needs it.
+    import aiofiles
+
     partial = target.with_name(f".sheaf-{secrets.token_hex(8)}.part")
     digest, received = hashlib.sha256(), 0
 
@@ -111,7 +113,7 @@ async def fetch_file(hub: Connection, manifest: Manifest, target: Path, progress
         nonlocal received
         headers = {"Range": f"bytes={received}-"} if received else {}
         async with hub.open("GET", f"/v1/artifacts/{manifest.artifact_id}/content", headers=headers) as response:
-            async for block in response.content.iter_chunked(_BLOCK):
+            async for block in response.blocks:
                 await file.write(block)
                 digest.update(block)
                 received += len(block)

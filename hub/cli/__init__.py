@@ -1,9 +1,9 @@
 """The `sheaf` command. Commands that need no hub of their own are thin layers on `sheaf.Client`."""
 
 import gc
-import os
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import Annotated, Any
 
 import typer
@@ -70,23 +70,22 @@ def make_app(command: str | None = None) -> typer.Typer:
     return app
 
 
-def _import_aiohttp_for_plain_http() -> None:
-    """On import it loads the system's certificates, which takes a fifth of a short command's time."""
-    before, os.environ["SSL_CERT_FILE"] = os.environ.get("SSL_CERT_FILE"), os.devnull
-    import_module("aiohttp")
-    if before is None:
-        del os.environ["SSL_CERT_FILE"]
-    else:
-        os.environ["SSL_CERT_FILE"] = before
+def _do_without_pydantic_plugins() -> None:
+    """The search for them, through every installed package, takes a tenth of a short command's time.
+
+    PYDANTIC_DISABLE_PLUGINS would spare only half of that, and would pass to the programs that a command starts.
+    """
+    loader = ModuleType("pydantic.plugin._loader")
+    vars(loader)["get_plugins"] = tuple
+    sys.modules.setdefault(loader.__name__, loader)
 
 
 def main() -> None:
     command = next(iter(sys.argv[1:]), None)
     # What is imported stays. The collector would walk it again and again, now and at the exit, and find no garbage.
     gc.disable()
-    # These commands call nothing but the hub, and a local one has no TLS.
-    if any(command in commands for commands in _MODULES.values()) and "https:" not in os.environ.get("SHEAF_URL", ""):
-        _import_aiohttp_for_plain_http()
+    if any(command in commands for commands in _MODULES.values()):
+        _do_without_pydantic_plugins()
     app = make_app(command)
     gc.freeze()
     gc.enable()

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 from rich.filesize import decimal
 
+from hub.cli import progress
 from hub.cli.access import grants_of
 from hub.cli.filing import Meta, MetaText, metadata_of, with_filters
 from hub.cli.support import ArtifactName, AsJson, IncludeRunning, fail, with_client
@@ -123,8 +124,6 @@ async def text(
         warn(warning if include_running else "This document is still being read. --include-running shows it so far.")
     job = (await client.artifact(identifier)).derivation
     if unfinished := job and job.status != JobStatus.COMPLETED:
-        from hub.cli import progress
-
         warn("The latest job:", progress.outcome(job))
     raise typer.Exit(1 if (warning or unfinished) and not found else 0)
 
@@ -178,9 +177,6 @@ async def download(
 
 
 async def _save(client: Client, manifest: Manifest, path: Path) -> None:
-    # Only here, since the bars take long to import and `ls` has none.
-    from hub.cli import progress
-
     with progress.byte_bars() as bars:
         bar = bars.add_task(progress.label(path.name), total=manifest.size_bytes)
         await client.download(manifest.artifact_id, path, progress=lambda got, _: bars.update(bar, completed=got))

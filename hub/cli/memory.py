@@ -14,8 +14,8 @@ from hub.cli.support import AsJson, IncludeRunning, fail, with_client, without_s
 from hub.cli.terminal import count, local_time, say, show_json, show_marked, show_table, show_text, warn
 from hub.protocols.names import artifact_id
 from hub.protocols.still_reading import page_list, search_warning, unsearched_files, unsearched_part
-from sheaf import Client
-from sheaf.models import Filters, Hit, InboxPage, Note, NoteRequest, NoteType, Relation, SearchResults
+from sheaf import Client, models
+from sheaf.models import Filters, Hit, Note, NoteRequest, NoteType, Relation, SearchResults
 from sheaf.models.notes import MAX_BODY_BYTES
 
 commands = typer.Typer()
@@ -200,7 +200,7 @@ note.callback(invoke_without_command=True, help="Write, show or list notes.")(wi
 note.command("list")(with_client(list_notes))
 
 
-async def _hand_over(page: InboxPage, command: str) -> int:
+async def _hand_over(page: "models.InboxPage", command: str) -> int:
     """The page goes to standard input, never into the command line. The cursor stays here, with the right to ack."""
     if not command.strip():
         fail("--exec needs a command.")

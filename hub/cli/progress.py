@@ -1,29 +1,51 @@
 """Progress bars on standard error, and what to say of a job when they are gone."""
 
-from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    DownloadColumn,
-    MofNCompleteColumn,
-    Progress,
-    ProgressColumn,
-    TextColumn,
-    TransferSpeedColumn,
-)
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, Literal
 
 from hub.cli.terminal import count, one_line
 from sheaf import Client
 from sheaf.models import Job, JobStatus
 
-
-def _bars(*figures: ProgressColumn) -> Progress:
-    name = TextColumn("{task.description}", markup=False)
-    err = Console(stderr=True, emoji=False)
-    return Progress(name, BarColumn(), *figures, console=err, transient=True, disable=not err.is_terminal)
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
-def byte_bars() -> Progress:
-    return _bars(DownloadColumn(), TransferSpeedColumn())
+class _NoBars:
+    """Stands for rich's `Progress`, which takes long to import, where there is no terminal to show it."""
+
+    def add_task(self, description: str, **figures: float | None) -> Any:
+        return None
+
+    def update(self, bar: Any, **figures: float | None) -> None:
+        pass
+
+    def remove_task(self, bar: Any) -> None:
+        pass
+
+
+@contextmanager
+def _bars(unit: Literal["bytes", "pages"]) -> Iterator["Progress | _NoBars"]:
+    if not sys.stderr.isatty():
+        yield _NoBars()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    name = progress.TextColumn("{task.description}", markup=False)
+    figures = {
+        "bytes": (progress.DownloadColumn(), progress.TransferSpeedColumn()),
+        "pages": (progress.MofNCompleteColumn(), progress.TextColumn("pages")),
+    }[unit]
+    console = Console(stderr=True, emoji=False)
+    with progress.Progress(name, progress.BarColumn(), *figures, console=console, transient=True) as bars:
+        yield bars
+
+
+def byte_bars() -> AbstractContextManager["Progress | _NoBars"]:
+    return _bars("bytes")
 
 
 def label(name: str) -> str:
@@ -33,7 +55,7 @@ def label(name: str) -> str:
 async def watch(client: Client, job: Job, name: str) -> Job:
     if job.status.ended:
         return job
-    with _bars(MofNCompleteColumn(), TextColumn("pages")) as bars:
+    with _bars("pages") as bars:
         bar = bars.add_task(label(name), total=job.pages_total, completed=job.pages_done)
         return await client.wait(
             job.job_id, progress=lambda job: bars.update(bar, total=job.pages_total, completed=job.pages_done)

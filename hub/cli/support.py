@@ -20,6 +20,7 @@ from hub.cli.terminal import warn
 from hub.runtime import logs
 from sheaf import Client, SheafError
 from sheaf._connection import PATIENCE_SECONDS, Connection
+from sheaf._light_transport import LightTransport
 from sheaf._state import Locator
 
 if TYPE_CHECKING:
@@ -54,6 +55,9 @@ Wait = Annotated[bool, typer.Option(help="Wait until the text has been read.")]
 
 class CommandClient(Client):
     _source = "cli"
+
+    def __init__(self, *, state: Path | None) -> None:
+        self._hub = Connection(Locator.from_environment(None, None, state).locate, PATIENCE_SECONDS, LightTransport)
 
 
 class OperatorClient(Client):

@@ -10,7 +10,6 @@ from typing import TextIO
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
-from rich.cells import cell_len, set_cell_size
 
 # Control characters but for tab and newline, the overrides of writing direction, and bytes that were no text.
 _DANGEROUS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -68,6 +67,8 @@ def show_json(value: BaseModel | Sequence[object]) -> None:
 
 def show_table(heading: str, rows: Iterable[Sequence[object]], empty: str) -> None:
     """Nothing is wrapped or cut, so an id can be copied whole."""
+    from rich.cells import cell_len, set_cell_size
+
     lines = [heading.upper().split(), *([one_line(cell) for cell in row] for row in rows)]
     if len(lines) == 1:
         warn(empty)

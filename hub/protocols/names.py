@@ -1,14 +1,20 @@
 """From what a person or an agent calls an artifact or a collection to its id. The command line and MCP share it."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
 from sheaf import Client, ErrorCode, SheafError
-from sheaf.models import Collection, Filters, Manifest
+from sheaf.models import Filters
+
+if TYPE_CHECKING:
+    from sheaf.models import Collection, Manifest
 
 _ARTIFACT_ID, _COLLECTION_ID = re.compile(r"art_[^./]*"), re.compile("col_[0-9a-f]{32}")
 _MOST_LISTED = 10

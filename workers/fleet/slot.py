@@ -6,7 +6,8 @@ from collections.abc import AsyncGenerator
 from functools import partial
 from pathlib import Path
 
-from sheaf._connection import Connection, json_payload, stream_payload
+from sheaf._connection import Connection, json_payload
+from sheaf._transport import Payload
 from sheaf.errors import ErrorCode, SheafError
 from workers.cache import BlobCache
 from workers.document import Bounds
@@ -52,7 +53,7 @@ class _Lease:
 
     async def blocks(self) -> AsyncGenerator[bytes, None]:
         async with self._hub.open("GET", "/v1/unit/blob", headers=self._headers) as response:
-            async for block in response.content.iter_chunked(1 << 20):
+            async for block in response.blocks:
                 yield block
 
     async def deliver(self, result: Result) -> None:
@@ -68,7 +69,7 @@ class _Lease:
 
     async def deliver_files(self, unpacked: Unpacked, folder: Path) -> None:
         async def attempt() -> None:
-            body = stream_payload(report_with_files(encoded, unpacked, folder))
+            body = Payload(report_with_files(encoded, unpacked, folder))
             async with self._hub.open("PUT", "/v1/unit/files", body, query, self._headers):
                 pass
 

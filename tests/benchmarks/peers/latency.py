@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import subprocess
+import sys
 import time
 
 from fixtures import digital_pdf
@@ -43,5 +45,13 @@ def command(bench):
         environment = {**os.environ, "SHEAF_URL": hub.url, "SHEAF_TOKEN": owner.token, "PYTHONDONTWRITEBYTECODE": ""}
         arguments = ("search", "what is the value of an object?")
         assert sheaf(*arguments, env=environment).stdout.count(", page ") == 10
-        median, _ = latencies("ten hits", [timed(sheaf, *arguments, env=environment) for _ in range(7 * bench.rounds)])
-    target("median", median, most=400, unit=" ms")
+        importing = [sys.executable, "-c", "import aiohttp"]
+        subprocess.run(importing, env=environment, check=True)
+        # They take turns, so that a slow spell of the machine falls on both.
+        turns = [
+            (timed(sheaf, *arguments, env=environment), timed(subprocess.run, importing, env=environment, check=True))
+            for _ in range(7 * bench.rounds)
+        ]
+    search, _ = latencies("ten hits", [seconds for seconds, _ in turns])
+    aiohttp, _ = latencies('python -c "import aiohttp"', [seconds for _, seconds in turns])
+    target("the search against that import", search / aiohttp, most=1, unit=" times")

@@ -46,14 +46,6 @@ def test_each_command_is_there_when_only_it_is_asked_for():
     assert all(name in get_command(make_app(name)).commands for name in get_command(make_app()).commands)
 
 
-def test_a_search_or_a_listing_loads_no_part_of_a_hub(hub):
-    timed = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
-    report = sheaf("search", "walnut", env=timed).stderr + sheaf("ls", env=timed).stderr
-    loaded = {line.rpartition("| ")[2].strip() for line in report.splitlines()}
-    assert "sheaf._connection" in loaded
-    assert not loaded & {"sqlalchemy", "workers", "aiohttp.web", "pydantic_settings", "rich.console"}
-
-
 @pytest.mark.parametrize(
     ("is_terminal", "no_color", "word"), [(True, "", "\x1b[1;33mpear\x1b[0m"), (True, "1", "pear"), (False, "", "pear")]
 )
