@@ -4,8 +4,9 @@ import heapq
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from itertools import pairwise
+from operator import or_
 
 import regex
 
@@ -117,10 +118,14 @@ def worth_of(text: str, pieces: Sequence[Piece], matches: Sequence[Match], quest
             _INTRODUCTION if piece.introduces else _FOOTNOTE if piece.type == BlockType.FOOTNOTE else 1
         )
     best = max(range(len(pieces)), key=scores.__getitem__)
+    given = reduce(or_, (held[lead] for lead in pieces[best].leads), 0)
     # A piece with what the best one lacks may answer the question's other half.
     for at, own in enumerate(held):
         if new := own & ~known[best]:
             scores[at] += min(_NEW_TERM * weight(new), (scores[best] - scores[at]) / 2)
+        elif pieces[at].header == pieces[best].header is not None and not own & ~given and held[best] & ~given:
+            # Only its header and headings fit, as they do for every row of the table.
+            scores[at] = 0
         elif pieces[at].type == BlockType.TABLE and scores[at]:
             # A row that fits worse than the best is about something else, where a sentence may still add to it.
             scores[at] *= (scores[at] / scores[best]) ** 2

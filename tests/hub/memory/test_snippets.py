@@ -93,6 +93,7 @@ def test_a_sentence_that_two_columns_share_is_joined():
 def test_rows_that_share_only_a_common_word_are_left_out():
     stock = table("Article|Quantity", *(f"article {number}|{number + 100}" for number in range(40)), header_rows=1)
     assert shown("quantity of article 27", stock) == "Article\tQuantity\narticle 27\t127"
+    assert shown("What quantity of article 27 is in stock?", heading("Stock"), stock).count("article") == 1
 
 
 def test_a_running_header_shows_only_if_nothing_else_matches():
