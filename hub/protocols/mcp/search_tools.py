@@ -15,7 +15,7 @@ from sheaf.models.artifacts import ArtifactQuery
 
 tools = Tools()
 
-_UNREAD_NAMED = 2
+_UNREAD_NAMED, _UNREAD_LISTED = 2, 20
 
 
 def _heading(hit: models.Hit) -> str:
@@ -51,7 +51,7 @@ async def _unread_files(hub: Caller, filters: models.Filters, number: int | None
     """The hub counts them only beside a short list, but a list of poor hits hides them just as well."""
     if number == 0:
         return None
-    query = ArtifactQuery(limit=_UNREAD_NAMED, status="unread", **dict(filters))
+    query = ArtifactQuery(limit=_UNREAD_LISTED, status="unread", **dict(filters))
     try:
         page = await hub.call(models.ArtifactList, "/v1/artifacts", query=query)
     except SheafError as error:
@@ -61,8 +61,15 @@ async def _unread_files(hub: Caller, filters: models.Filters, number: int | None
         return None
     if not page.artifacts:
         return f"{unsearched_files(number)} Look inside archives, with artifact_list and parentId." if number else None
-    files = [f"{named((it.path or it.filename or it.artifact_id)[-80:])} ({_state(it)})" for it in page.artifacts]
-    more = " and more" if page.next_cursor or (number or 0) > len(files) else ""
+    # The pages of a running job were searched as far as they are read, and the warning speaks of the others.
+    unread = [it for it in page.artifacts if _state(it) != models.JobStatus.RUNNING]
+    if not unread:
+        return None
+    number = number if len(unread) == len(page.artifacts) else None
+    files = [
+        f"{named((it.path or it.filename or it.artifact_id)[-80:])} ({_state(it)})" for it in unread[:_UNREAD_NAMED]
+    ]
+    more = " and more" if page.next_cursor or max(number or 0, len(unread)) > len(files) else ""
     opening = f"{unsearched_files(number)[:-1]}:" if number else "Not searched, for lack of text:"
     return f'{opening} {", ".join(files)}{more}. artifact_list with status="unread" says why.'
 

@@ -79,7 +79,8 @@ async def test_an_agent_is_told_not_to_conclude_too_soon(hub, job, tmp_path):
         text = await call(client, "artifact_text", **own)
         assert (text["status"], [page["page"] for page in text["pages"]]) == ("running", [1, 3])
         assert "not there yet: 2 (of 3). Do not conclude" in text["warning"]
-        assert (await call(client, "memory_search", q="quince"))["items"][0]["source"]["running"]
+        found = await call(client, "memory_search", q="quince")
+        assert found["items"][0]["source"]["running"] and "not searched" not in found["next"].lower()
         for within in ({}, own):
             found = await call(client, "memory_search", q="waited", **within)
             assert found["items"] == [] and "still being read" in found["warning"]
