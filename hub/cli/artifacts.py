@@ -143,7 +143,8 @@ async def locate(
         show_json(found)
     for match in [] if as_json else found.matches:
         pages = f"Pages {match.page}-{match.continues[-1].page}" if match.continues else f"Page {match.page}"
-        say(f"--- {pages}, {'exact' if match.exact else 'differs from the quotation'} ---", style="dim")
+        kind = "exact" if match.exact else "abridged" if match.abridged else "differs from the quotation"
+        say(f"--- {pages}, {kind} ---", style="dim")
         show_text(match.text)
     if not found.matches:
         warn("The quotation was not found.")

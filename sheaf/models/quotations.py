@@ -26,6 +26,9 @@ class PageBoxes(Model):
 
 class Match(PageBoxes):
     exact: bool = Field(description="False if the page says something else than the quotation.")
+    abridged: bool = Field(
+        default=False, description="It has each part of the quotation in order, and `text` shows what lies between."
+    )
     text: str = Field(description="What the page says.")
     continues: list[PageBoxes] = Field(description="The further pages that it runs onto.")
 
@@ -38,4 +41,6 @@ class Matches(Model):
     status: JobStatus
     pages_missing: int = Field(description="How many pages lack some or all of their text, which was not searched.")
     truncated: bool = Field(description="Whether there may be more matches than these.")
-    matches: list[Match] = Field(description="The exact ones in order, or else the near ones with the closest first.")
+    matches: list[Match] = Field(
+        description="The exact ones in order, or else the abridged or near ones, closest first."
+    )

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from hub.memory.quotations.exact import exact_matches
+from hub.memory.quotations.exact import LONGEST_MATCH, exact_matches
 from hub.memory.quotations.near import NearSearch
+from hub.memory.quotations.omissions import MOST_PARTS, Gap, Part, chains, parts_of, shown, with_tabs
 from hub.memory.quotations.symbols import FOOTNOTE, MARGIN, STRUCK, Symbols, symbols_of
 from workers.page import BlockType
 
@@ -16,6 +17,8 @@ from workers.page import BlockType
 _BATCH = 200_000
 # The blocks that a sentence runs past.
 ASIDES = {BlockType.FOOTNOTE: FOOTNOTE, BlockType.MARGIN: MARGIN, BlockType.COMMENT: MARGIN}
+# How many places of each part of an abridged quotation are kept.
+_PLACES = 500
 _ASIDE, _BODY = FOOTNOTE | MARGIN, 0
 
 
@@ -37,6 +40,7 @@ class Found(NamedTuple):
     exact: bool
     pieces: list[Piece]
     text: str
+    abridged: bool = False
 
 
 class _Strand:
@@ -62,6 +66,19 @@ class Document:
         # In the text of all pages, each followed by a line end.
         self._starts = [0, *accumulate(len(page.text) + 1 for page in pages)]
 
+    def locate(self, quote: str, most: int) -> tuple[list[Found], bool]:
+        """As `find`, but a quotation that leaves something out is tried part by part before a near match is given."""
+        found, is_cut = self.find(whole := symbols_of(quote), most)
+        if found and found[0].exact:
+            return found, is_cut
+        parts = parts_of(with_tabs(quote) if any("\t" in page.text for page in self._pages) else quote)
+        if len(parts) == 1 and len(parts[0].symbols) < len(whole):
+            return self.find(parts[0].symbols, most)
+        if len(parts) > MOST_PARTS:
+            return found, True
+        abridged, gave_up = self._find_parts(parts, most) if len(parts) > 1 else ([], False)
+        return (abridged, gave_up) if abridged else (found, is_cut or gave_up)
+
     def find(self, quote: Symbols, most: int) -> tuple[list[Found], bool]:
         """The exact matches in order, or else the near ones with the closest first. And whether there may be more."""
         near, exact = NearSearch(quote), list[Symbols]()
@@ -81,6 +98,45 @@ class Document:
         matches = exact or _apart((match.symbols for match in near.matches()), most + 1)
         is_cut = len(matches) > most or (not exact and near.gave_up)
         return [self._describe(match, bool(exact)) for match in matches[:most]], is_cut
+
+    def _find_parts(self, parts: Sequence[Part], most: int) -> tuple[list[Found], bool]:
+        """The places that have every part exactly and in order, with the one that leaves out least first."""
+        left_out = 0 if any(part.symbols.having(STRUCK).any() for part in parts) else STRUCK
+        overlap = max(len(part.symbols) for part in parts) - 1
+        strands = [_Strand(part, left_out, overlap) for part in (None, _BODY, FOOTNOTE)]
+        places = [dict[int, Symbols]() for _ in parts]
+        for batch in self._batches():
+            present = int(np.bitwise_or.reduce(batch.codes))
+            for text in (strand.go_on(batch, present) for strand in strands):
+                characters = text.characters()
+                for part, known in zip(parts, places, strict=True):
+                    if len(known) < _PLACES and part.symbols.characters() in characters:
+                        for match in islice(exact_matches(part.symbols, text), _PLACES):
+                            known.setdefault(int(match.places[0]), match)
+        found = list(chains(parts, [[known[at] for at in sorted(known)] for known in places], self._allows))
+        found.sort(key=lambda chain: chain[-1].places[-1] - chain[0].places[0])
+        is_cut = len(found) > most or (not found and any(len(known) >= _PLACES for known in places) and all(places))
+        return [self._describe_chain(chain) for chain in found[:most]], is_cut
+
+    def _allows(self, gap: Gap, start: int, end: int) -> bool:
+        """A table's header may stand many pages before its row, but a row's cells never come from another row."""
+        if gap == Gap.ROWS or end - start >= LONGEST_MATCH:
+            return gap == Gap.ROWS
+        return gap == Gap.WORDS or "\n" not in self._between(start, end)
+
+    def _between(self, start: int, end: int) -> str:
+        starts = self._starts
+        return "".join(
+            self._pages[index].text[max(start - starts[index], 0) : end - starts[index]]
+            + "\n" * (starts[index + 1] <= end)
+            for index in range(bisect_right(starts, start) - 1, bisect_left(starts, end))
+        )
+
+    def _describe_chain(self, chain: Sequence[Symbols]) -> Found:
+        found = [self._describe(match, False) for match in chain]
+        gaps = [shown(self._between, int(one.places[-1]) + 1, int(other.places[0])) for one, other in pairwise(chain)]
+        text = "".join(each.text + gap for each, gap in zip(found, [*gaps, ""], strict=True))
+        return Found(False, [piece for each in found for piece in each.pieces], text, abridged=True)
 
     def _batches(self) -> Iterator[Symbols]:
         first, starts = 0, self._starts

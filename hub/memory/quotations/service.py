@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 # Stands for pages that are not there, so that no exact match runs across them. No quotation holds it.
 _GAP = "\0"
+# Takes the place of markup, so that all other characters keep theirs. It counts for nothing in a match.
+_FILLER = "\u2060"
 # Unpacking the boxes of a page takes time, so matches are given only while their pages have this many characters.
 _BOXED_CHARACTERS = 400_000
 
@@ -56,7 +58,7 @@ class Quotations:
             stored = pages_between(db, job.id) if is_served else []
             own = select(*layouts.c["page", "checksum", "packed"]).where(layouts.c.job_id == job.id)
             laid_out = db.execute(own).all() if stored else []
-        if not (quote := symbols_of(query.quote)):
+        if not symbols_of(query.quote):
             message = "The quotation has nothing but spaces, hyphens or quotation marks. Give some of its words."
             raise SheafError(ErrorCode.INVALID_REQUEST, message, {"fieldPath": "quote"})
         texts = PageReader(self._catalog, self._files).all_texts(stored)
@@ -69,7 +71,15 @@ class Quotations:
                 pages.append(PageText(_GAP))
             numbers.append(number)
             pages.append(PageText(text, Layout.spans_in(packed[number], ASIDES) if number in packed else ()))
-        found, is_cut = Document(pages).find(quote, MAX_MATCHES)
+        found, is_cut = Document(pages).locate(query.quote, MAX_MATCHES)
+        # The text of CSV and Markdown stays as it was written, but snippets and tables show it without its markup.
+        if artifact.media_type.startswith("text/") and not any(match.exact or match.abridged for match in found):
+            plain = [
+                page._replace(text=_without_markup(page.text, packed[number])) if number in packed else page
+                for number, page in zip(numbers, pages, strict=True)
+            ]
+            if plain != pages and (again := Document(plain).locate(query.quote, MAX_MATCHES))[0]:
+                found, is_cut = again
         matches = list(_with_boxes(found, numbers, texts, packed))
         total = job.pages_total or 0
         return Matches(
@@ -80,6 +90,16 @@ class Quotations:
             truncated=is_cut or len(matches) < len(found),
             matches=matches,
         )
+
+
+def _without_markup(text: str, packed: bytes) -> str:
+    pieces, position = list[str](), 0
+    for block in Layout.unpack(packed).blocks:
+        for start, end, meaning in block.markup:
+            if position <= start <= end - len(meaning):
+                pieces += [text[position:start], meaning.ljust(end - start, _FILLER)]
+                position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _with_boxes(
@@ -99,7 +119,9 @@ def _with_boxes(
             for number, pieces in groupby(match.pieces, lambda piece: numbers[piece.page])
             if number
         )
-        text = match.text.replace(_GAP, "")
-        yield Match(page=first.page, exact=match.exact, text=text, boxes=first.boxes, continues=further)
+        text = match.text.replace(_GAP, "").replace(_FILLER, "")
+        yield Match(
+            page=first.page, exact=match.exact, abridged=match.abridged, text=text, boxes=first.boxes, continues=further
+        )
         if room < 0:
             return

@@ -18,7 +18,7 @@ from hub.protocols.mcp.toolkit import (
     Untrusted,
     with_running,
 )
-from hub.protocols.still_reading import locate_warning, text_warning
+from hub.protocols.still_reading import locate_warning, page_list, text_warning
 from sheaf import models
 from sheaf.models._base import omitted_if_none
 from sheaf.models.derivation import TextQuery
@@ -80,7 +80,12 @@ async def artifact_text(
 
 
 def _place(match: models.Match) -> str:
-    return f"pages {match.page}-{match.continues[-1].page}" if match.continues else f"page {match.page}"
+    pages = [match.page, *(further.page for further in match.continues)]
+    return f"pages {page_list(pages)}" if match.continues else f"page {match.page}"
+
+
+def _difference(match: models.Match) -> str:
+    return lines(f"[{_place(match)}, {'abridged' if match.abridged else 'differs'}]", quoted(match.text))
 
 
 class Located(models.Matches, Untrusted):
@@ -88,7 +93,7 @@ class Located(models.Matches, Untrusted):
 
     def content(self) -> str:
         """An exact match only repeats the quotation, so its text is left out."""
-        return lines(*(lines(f"[{_place(it)}, differs]", quoted(it.text)) for it in self.matches if not it.exact))
+        return lines(*(_difference(it) for it in self.matches if not it.exact))
 
     def rendered(self) -> str:
         exact = ", ".join(dict.fromkeys(_place(match) for match in self.matches if match.exact))
@@ -106,6 +111,8 @@ async def artifact_locate(
     advice = None
     if not found.matches:
         advice = "It was not found, so do not cite it. memory_search finds pages by their words."
+    elif found.matches[0].abridged:
+        advice = "The file says each part, in this order. Cite it if what you left out does not change the meaning."
     elif not found.matches[0].exact:
         advice = "The file says something else. Compare each match's text with the quotation, and cite only that text."
     return Located(**vars(found), warning=locate_warning(found), next=advice)

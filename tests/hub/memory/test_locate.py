@@ -99,3 +99,18 @@ def test_the_spans_of_blocks_are_read_from_a_packed_layout():
     wanted = [BlockType.HEADING, BlockType.FOOTNOTE, BlockType.MARGIN]
     spans = [(block.type, block.start, block.end) for block in blocks if block.type in wanted]
     assert Layout.spans_in(Layout(blocks=blocks).pack(), wanted) == spans
+
+
+async def test_a_snippet_of_a_source_with_markup_can_be_quoted(hub):
+    sources = {
+        "stock.csv": 'Name;Amount;Note\nRope;1,5;\nTar;7;dry\nOars;3;"long; ""ash"""\n',
+        "stock.md": "# Stock\n\n| Name | Amount |\n|---|---|\n| Rope | 1 |\n| Tar | 7 |\n| Oars | 3 |\n",
+    }
+    for filename, text in sources.items():
+        job = await hub.alpha.ingest(text.encode(), filename=filename)
+        async with hub.alpha.client() as client:
+            (hit,) = (await client.search("oars", artifact_id=job["artifactId"])).items
+        (match,) = await located(hub.alpha, job, hit.snippet)
+        assert match["abridged"] and not match["exact"] and "Tar\t7" in match["text"]
+        for quote in ("Oars\t3", text.splitlines()[-1]):
+            assert [match["exact"] for match in await located(hub.alpha, job, quote)] == [True]

@@ -130,7 +130,7 @@ def test_a_sentence_runs_past_margins_and_footnotes(monkeypatch, batch):
         page(("margin", "Report"), "placed in 1868. Then", ("footnote", "no entry for that day.")),
     ]
     ((found,), is_cut) = find("the lamp was replaced in 1868", *pages)
-    assert (found, is_cut) == ((True, [(0, 3, 19), (2, 8, 22)], "the lamp was re-\nplaced in 1868"), False)
+    assert (found, is_cut) == ((True, [(0, 3, 19), (2, 8, 22)], "the lamp was re-\nplaced in 1868", False), False)
     assert said("the lamp was replaced in 1886", *pages) == [(False, found.text)]
     assert said("log has no entry", *pages) == [(True, "log has\nno entry")]
     assert said("Report placed in", *pages) == [(True, "Report\nplaced in")]
@@ -175,3 +175,42 @@ def test_any_text_is_exact_for_itself_and_none_fails(quote, first, second):
     if symbols_of(quote):
         assert said(quote, quote)[0][0]
         assert all(found.pieces and found.text for found in find(quote, first, second)[0])
+
+
+def located(quote, *pages):
+    found, _ = Document([PageText(text) for text in pages]).locate(quote, 50)
+    return [("exact" if it.exact else "abridged" if it.abridged else "near", it.text) for it in found]
+
+
+@pytest.mark.parametrize("mark", ["…", " ... ", " [...] ", " (…) ", " . . . ", "\n…\n"])
+def test_what_an_ellipsis_leaves_out_is_shown_and_never_exact(mark):
+    text = "The tenant shall not pay the rent."
+    assert located(f"tenant shall{mark}pay the rent", text) == [("abridged", "tenant shall not pay the rent")]
+    assert located(f"{mark}shall not pay{mark}", text) == [("exact", "shall not pay")]
+    assert located(f"pay the rent{mark}tenant shall", text) == []
+    assert located(f"tenant shall{mark}pay the rent", "tenant shall " + "wait " * 5000, "pay the rent") == []
+    assert located(f"well{mark}no", f"Oh well{mark}no")[0][0] == "exact"
+
+
+@pytest.mark.parametrize("batch", [1, 200_000])
+def test_rows_are_found_under_a_distant_header_and_keep_their_own_cells(monkeypatch, batch):
+    monkeypatch.setattr("hub.memory.quotations.finding._BATCH", batch)
+    rows = [f"Vessel {number}\tsalt\t{number * 7}" for number in range(3000)]
+    pages = ["Ship\tCargo\tTons\n" * (at == 0) + "\n".join(rows[at : at + 500]) for at in range(0, 3000, 500)]
+    for quote in (
+        "Ship\tCargo\tTons\nVessel 2900\tsalt\t20300",
+        "Ship\t…\tTons\nVessel 2900\t…\t20300",
+        "| Ship | Cargo | Tons |\n|:--|---|--:|\n| Vessel 2900 | salt | 20300 |",
+    ):
+        ((found,), is_cut) = Document([PageText(text) for text in pages]).locate(quote, 50)
+        assert found.abridged and not is_cut and {piece.page for piece in found.pieces} == {0, 5}
+        assert found.text.endswith(rows[2900]) and "[…]" in found.text and len(found.text) < 200
+    assert located("Vessel 2900 | salt | 20300", *pages) == [("exact", rows[2900])]
+    assert {kind for kind, _ in located("Vessel 2900\t…\t20307", *pages)} <= {"near"}
+
+
+@settings(max_examples=100)
+@given(*[st.text("a1 \n\t|….-~", max_size=30)] * 3)
+def test_no_quotation_with_omissions_fails(quote, first, second):
+    if symbols_of(quote):
+        assert all(text for _, text in located(quote, first, second))

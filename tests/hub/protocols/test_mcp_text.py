@@ -59,6 +59,8 @@ async def test_a_question_takes_two_short_calls_and_is_told_what_was_not_searche
             assert f'["{source["filename"]}", page 1, {source["artifactId"]}]' in text
         checked = await read(client, "artifact_locate", artifactId="orchard-1.txt", quote="row 7 was weighed")
         assert checked == "The file says so, on page 1." and len(text + checked) < 3000
+        checked = await read(client, "artifact_locate", artifactId="orchard-1.txt", quote="row 7 … weighed")
+        assert "[page 1, abridged]\n> row 7 was weighed\n" in checked and "says each part" in checked
         cursor = re.search('cursor="(.*)"', text)[1]
         rest = await call(client, "memory_search", q="Where was the quince harvest weighed?", cursor=cursor)
         assert len(hits) + len(rest["items"]) == 5
