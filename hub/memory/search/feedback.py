@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from hub.memory.search.languages import other_languages_of
 from hub.memory.search.question import is_stop_word
 from hub.memory.search.terms import stems
 
@@ -22,11 +21,12 @@ def _telling_stem(word: str, languages: tuple[str, ...]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def shared_words(texts: Sequence[tuple[str, float]]) -> dict[str, float]:
-    """The commonest stems of these texts, each of which counts by its score. Their shares add up to 1."""
+def shared_words(texts: Sequence[tuple[str, float]], languages: tuple[str, ...]) -> dict[str, float]:
+    """The commonest stems of these texts, each of which counts by its score. Their shares add up to 1.
+
+    The stop words of English and of `languages` are left out.
+    """
     weights = defaultdict[str, float](float)
-    # Telling a language is the dearest step, so the first text speaks for all.
-    languages = other_languages_of(texts[0][0])
     for text, score in texts:
         words = _WORD.findall(text[:_MOST_CHARACTERS].lower())
         for word, count in Counter(words).most_common(_MOST_WORDS):

@@ -5,7 +5,7 @@ import logging
 import shutil
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -14,50 +14,23 @@ import tantivy
 from pydantic import BaseModel
 from tantivy import Query
 
-from hub.memory.search.entries import IndexEntry, Narrowing, Pointer, Span
-from hub.memory.search.queries import SCHEMA, Queries, all_of, document, having, register_analyzers, weighted
-from hub.memory.search.question import Question
+from hub.memory.search.entries import IndexEntry, Span
+from hub.memory.search.queries import SCHEMA, document, register_analyzers
+from hub.memory.search.snapshot import Snapshot, pointer_of
 from ingest import disk
 
 log = logging.getLogger(__name__)
 
-FORMAT = 4
+FORMAT = 5
 _MARKER_FILE = "sheaf.json"
 _BLOCK = 1 << 20
 _PAGES_A_SPAN = 100
-_LARGEST_BATCH = 5000
 
 
 class _Marker(BaseModel):
     format: int
     catalog: str
     cursor: int
-
-
-def _pointer(stored: tantivy.Document) -> Pointer:
-    return Pointer(stored["source"][0], stored["page"][0])
-
-
-def _batches(searcher: tantivy.Searcher, query: Query, step: int) -> Iterator[list[tuple[Pointer, float]]]:
-    """Each search starts from the top. Scores are rounded differently at each depth, so an offset could skip a tie."""
-    depth, seen = step, set[tuple[int, int]]()
-    while True:
-        hits = searcher.search(query, depth, count=False).hits
-        new = {key: hit for hit in hits if (key := (hit[1].segment_ord, hit[1].doc)) not in seen}
-        seen.update(new)
-        due = list(new.values())
-        for start in range(0, len(due), _LARGEST_BATCH):
-            yield [(_pointer(searcher.doc(address)), score) for score, address in due[start : start + _LARGEST_BATCH]]
-        if len(hits) < depth:
-            return
-        depth *= 4
-
-
-def _scores(searcher: tantivy.Searcher, query: Query, pointers: Sequence[Pointer]) -> list[float]:
-    these = having("key", [pointer.keys[-1] for pointer in pointers])
-    hits = searcher.search(all_of(these, query), len(pointers), count=False).hits
-    scores = {_pointer(searcher.doc(address)): score for score, address in hits}
-    return [scores.get(pointer, 0.0) for pointer in pointers]
 
 
 def _is_sound(folder: Path) -> bool:
@@ -146,50 +119,9 @@ class KeywordIndex:
             with suppress(ValueError):
                 writer.wait_merging_threads()
 
-    def search(self, question: Question, narrowing: Narrowing, step: int) -> Iterator[list[tuple[Pointer, float]]]:
-        """Candidates, best first, in batches that grow. Each has its score, to which an identifier adds `EXACT`."""
-        searcher, queries = self._opened()
-        yield from _batches(searcher, queries.narrowed(queries.ranking(question), question, narrowing), step)
-        if rest := queries.only_in_margins(question):
-            yield from _batches(searcher, queries.narrowed(rest, question, narrowing), step)
-
-    def closer_scores(self, question: Question, pointers: Sequence[Pointer]) -> list[float]:
-        """What each of these pages gains for rare words, names, headings and words that stand together."""
-        searcher, queries = self._opened()
-        return _scores(searcher, queries.closer(question), pointers)
-
-    def scores_for(self, stems: Mapping[str, float], pointers: Sequence[Pointer]) -> list[float]:
-        """The BM25 score of each of these pages for stems with weights."""
+    def snapshot(self) -> Snapshot:
         assert self._index
-        return _scores(self._index.searcher(), weighted(stems), pointers)
-
-    def loosened(self, narrowing: Narrowing) -> Narrowing:
-        return self._opened()[1].loosened(narrowing)
-
-    def weighed(self, question: Question) -> Question:
-        return self._opened()[1].weighed(question)
-
-    def pages_matching(self, question: Question, job_id: str) -> list[int]:
-        searcher, queries = self._opened()
-        query = all_of(queries.ranking(question), having("source", [job_id]), but_not=queries.excluding(question))
-        count = searcher.doc_freq("source", job_id) + 1
-        found = [address for _, address in searcher.search(query, count, count=False).hits]
-        return sorted(int(page or 0) for page in searcher.fast_field_values("page", found))
-
-    def excluded(self, question: Question, pointers: Sequence[Pointer]) -> set[Pointer]:
-        """Those of these pages that have something that the question excludes."""
-        searcher, queries = self._opened()
-        if not (pointers and question.excluded):
-            return set()
-        these = having("key", [pointer.keys[-1] for pointer in pointers])
-        query = all_of(these, Query.disjunction_max_query(queries.excluding(question)))
-        return {
-            _pointer(searcher.doc(address)) for _, address in searcher.search(query, len(pointers), count=False).hits
-        }
-
-    def _opened(self) -> tuple[tantivy.Searcher, Queries]:
-        assert self._index
-        return (searcher := self._index.searcher()), Queries(searcher)
+        return Snapshot(self._index.searcher())
 
     def beside_deleted(self) -> list[Span]:
         """What shares a segment with deleted entries, whose terms stay on disk until all else has moved out."""
@@ -210,7 +142,7 @@ class KeywordIndex:
         left = Counter(address.segment_ord for address in entries)
         spans = set()
         for source, page in (
-            _pointer(searcher.doc(address)) for address in entries if left[address.segment_ord] in sizes
+            pointer_of(searcher.doc(address)) for address in entries if left[address.segment_ord] in sizes
         ):
             first = page - (page - 1) % _PAGES_A_SPAN
             spans.add(Span(source, first, first + _PAGES_A_SPAN - 1) if page else Span(source))

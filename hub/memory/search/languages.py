@@ -18,6 +18,13 @@ OTHER_LANGUAGES = tuple(name for name in _NAMES.values() if name != ENGLISH)
 # A sentence or two is enough, and a page may change its language on the way.
 _SAMPLE, _SAMPLES = 200, 3
 _LEAST_LIKELIHOOD = 0.7
+# A sample with so many of these words, which are rare in our other languages, is English without asking the model.
+_ENOUGH_ENGLISH = 3
+_ONLY_ENGLISH = frozenset(
+    """about and any are been between both but by can could from had has have his if into it its may must not of or our
+    shall she should such than that the their them then there these they this those to were what when where which who
+    with would you your""".split()  # noqa: SIM905
+)
 
 
 @cache
@@ -29,9 +36,14 @@ def identifier() -> LanguageIdentifier:
     return LanguageIdentifier(*tables, norm_probs=True, tk_row=whole.tk_row)
 
 
+def _is_plainly_english(sample: str) -> bool:
+    return len(_ONLY_ENGLISH.intersection(sample.lower().split())) >= _ENOUGH_ENGLISH
+
+
 def other_languages_of(text: str) -> tuple[str, ...]:
     """Those besides English."""
     count = min(len(text) // _SAMPLE + 1, _SAMPLES)
     starts = (max(len(text) * (2 * part + 1) // (2 * count) - _SAMPLE // 2, 0) for part in range(count))
-    guesses = (identifier().classify(text[start : start + _SAMPLE]) for start in starts)
+    samples = (text[start : start + _SAMPLE] for start in starts)
+    guesses = (identifier().classify(sample) for sample in samples if not _is_plainly_english(sample))
     return tuple(sorted({_NAMES[code] for code, likelihood in guesses if likelihood >= _LEAST_LIKELIHOOD} - {ENGLISH}))

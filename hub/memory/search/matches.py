@@ -160,6 +160,8 @@ def _root(word: str) -> str:
 
 def matches_in(text: str, question: Question) -> list[Match]:
     """In order. Words that must stand together make one match, and none where they stand apart."""
+    if question.page_languages is not None:
+        return _matches(text, question, question.page_languages)
     asked = {word for term in question.terms if not term.as_written for phrase in term.words for word in phrase}
     is_plain = (
         len(asked) <= _MOST_BEGINNINGS

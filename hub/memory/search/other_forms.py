@@ -37,20 +37,22 @@ def _spelt_out(name: re.Match[str]) -> str:
 
 
 # Each rule has a pattern that is quick to try, without which its own cannot match.
+# Those of numbers take a digit before they look behind, which lets `re` skip from one digit to the next.
 _RULES: list[tuple[re.Pattern[str], re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     (re.compile(hint), re.compile(pattern, re.IGNORECASE), form)
     for hint, pattern, form in (
         # 12,480.50 and 12.480,50 and 12 480 and 1,23,456
         (
             r"\d\d\d",
-            rf"(?<!\d)(?<!\d[.,])(?P<whole>(?!0)\d{{1,3}}(?P<mark>[,.'’٬{_SPACES}])(?:\d{{2,3}}(?P=mark)){{0,6}}\d{{3}})"
+            r"(?P<whole>\d(?<!0)(?<!\d\d)(?<!\d[.,]\d)\d{0,2}"
+            rf"(?P<mark>[,.'’٬{_SPACES}])(?:\d{{2,3}}(?P=mark)){{0,6}}\d{{3}})"
             r"(?P<fraction>[.,٫]\d+)?(?!\d)",
             _ungrouped,
         ),
         # An IBAN, which may be wrapped. Only its bank's code may be all letters.
         (r"\d\d\s", r"\b[a-z]{2}\d\d\s[a-z\d]{4}(?:\s(?=[a-z]{0,3}\d)[a-z\d]{1,4}\b){2,7}", _closed_up),
         # (030) 1234-5678 and 4111 1111 1111 1111
-        (r"\d\d", rf"\b\d{{1,6}}(?:(?:[-‐/{_SPACES}]|\) ?| \()\d{{1,8}}\b){{1,7}}", _closed_up),
+        (r"\d\d", rf"\d(?<!\w\d)\d{{0,5}}(?:(?:[-‐/{_SPACES}]|\) ?| \()\d{{1,8}}\b){{1,7}}", _closed_up),
         # C++, C#, A+, AT&T and .NET
         (r"[+#♯]", r"\b[a-z]{1,12}(?:\+\+(?!\+)|[+#♯](?![\w+#]))", _spelt_out),
         (r"&", r"\b[a-z]{1,3}&[a-z]{1,3}\b", _spelt_out),

@@ -10,7 +10,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from hub.memory.search.entries import IndexEntry, Narrowing, reader_label
-from hub.memory.search.languages import ENGLISH, OTHER_LANGUAGES, other_languages_of
+from hub.memory.search.languages import ENGLISH, other_languages_of
 from hub.memory.search.question import Phrase, Question, Term
 from hub.memory.search.terms import analyzer, for_analyzer, readings
 
@@ -23,6 +23,7 @@ SCHEMA = (
     .add_text_field("key", tokenizer_name="raw", index_option="basic")
     .add_unsigned_field("page", stored=True, fast=True)
     .add_text_field("label", tokenizer_name="raw", index_option="basic")
+    .add_text_field("language", stored=True, tokenizer_name="raw", index_option="basic")
     .add_text_field(STEMS, tokenizer_name=STEMS)
     .add_text_field(WORDS, tokenizer_name=WORDS)
     .add_text_field(HEADINGS, tokenizer_name=STEMS)
@@ -31,6 +32,8 @@ SCHEMA = (
 # Added to a score by an identifier. BM25 gives a term 30 at the very most, and a query has 2,000 characters.
 EXACT = 500_000.0
 _FEW_LABELS = 16
+# Shares of the index.
+_FEW_PAGES, _MANY_PAGES = 0.1, 0.35
 # So many of the words that begin with a prefix rank a page, the commonest first. The others only find it.
 _RANKED_WORDS, _UNRANKED = 16, 1.0
 # What a page gains for having a term at all, in units of the term's rarity. BM25 alone gives a long page next to
@@ -48,20 +51,17 @@ def register_analyzers(index: tantivy.Index) -> None:
     index.register_tokenizer(WORDS, analyzer())
 
 
-def _language_label(language: str) -> str:
-    return f"language:{language}"
-
-
 def document(entry: IndexEntry) -> tantivy.Document:
     body, parted = entry.body, _CAMEL_CASE.sub(" ", entry.title)
-    titles = [reading for title in {entry.title, parted} for reading in readings(title)]
+    titles = [reading for title in dict.fromkeys([entry.title, parted]) if title for reading in readings(title)]
     ranked = titles + readings(body)
     languages, plain = other_languages_of(body), list(map(for_analyzer, ranked))
     headings = titles + [reading for heading in entry.headings for reading in readings(heading)]
     stored = tantivy.Document(
         source=entry.pointer.source,
         key=entry.pointer.keys,
-        label=[*entry.labels, *map(_language_label, languages)],
+        label=entry.labels,
+        language=list(languages),
         stems=[*plain, *(for_analyzer(reading, language) for language in languages for reading in ranked)],
         headings=[for_analyzer(reading, language) for language in (ENGLISH, *languages) for reading in headings],
         words=plain if body == entry.text else list(map(for_analyzer, titles + readings(entry.text))),
@@ -108,7 +108,8 @@ class Queries:
 
     def __init__(self, searcher: tantivy.Searcher) -> None:
         self._searcher = searcher
-        self._languages = [it for it in OTHER_LANGUAGES if searcher.doc_freq("label", _language_label(it))]
+        # Each but English, with the number of its pages.
+        self._languages = dict(sorted(searcher.terms_with_prefix("language", "")))
 
     def weighed(self, question: Question) -> Question:
         return replace(question, terms=[replace(term, weight=self._rarity(term)) for term in question.terms])
@@ -118,6 +119,23 @@ class Queries:
         if identifiers := [self._stemmed(term) for term in question.terms if term.is_identifier]:
             clauses.append((Occur.Should, Query.const_score_query(_any_of(identifiers), EXACT)))
         return Query.boolean_query(clauses)
+
+    def rankings(self, question: Question, narrowing: Narrowing) -> list[Query]:
+        """Queries whose best score for a page is that of `ranking`, within the narrowing.
+
+        tantivy skips blocks only in a union of plain terms, and another language's stem is none. So the few pages in
+        other languages are ranked apart, or a single one would slow every search.
+        """
+        whole = self.narrowed(self.ranking(question), question, narrowing)
+        is_plain = not (narrowing.wanted or narrowing.unwanted or question.excluded) and all(
+            len(term.stems) == len(term.stems[0]) == 1 and not (term.as_written or term.required or term.is_identifier)
+            for term in question.terms
+        )
+        languages = {name for term in question.terms for names in self._other_stems(term).values() for name in names}
+        if is_plain and 0 < sum(map(self._languages.__getitem__, languages)) < self._searcher.num_docs * _FEW_PAGES:
+            in_english = _any_of([_phrase(STEMS, term.stems[0]) for term in question.terms])
+            return [in_english, all_of(whole, having("language", sorted(languages)))]
+        return [whole]
 
     def closer(self, question: Question) -> Query:
         """What is added to `ranking` for its best pages, by the rarest terms of a question that has been weighed."""
@@ -134,12 +152,17 @@ class Queries:
         return _any_of(gains)
 
     def loosened(self, narrowing: Narrowing) -> Narrowing:
-        """Any filter keeps tantivy from skipping blocks. Where it would let most pages through, the gate is quicker."""
-        if len(narrowing.wanted) != 1 or len(labels := narrowing.wanted[0]) > _FEW_LABELS:
-            return narrowing
+        """Any filter keeps tantivy from skipping blocks. Where it would let many pages through, the gate is quicker."""
+        labels = narrowing.wanted[0] if len(narrowing.wanted) == 1 else []
         readers = [label for label in labels if label.startswith(reader_label(""))]
-        pages = max((self._searcher.doc_freq("label", label) for label in readers), default=0)
-        return Narrowing(is_loose=True) if pages * 2 > self._searcher.num_docs else narrowing
+        # The gate checks who may read, but not every filter.
+        if not readers:
+            return narrowing
+        granted = [label for label in labels if not label.startswith(reader_label(""))]
+        sample = granted[:: len(granted) // _FEW_LABELS + 1]
+        pages = max(self._searcher.doc_freq("label", label) for label in readers)
+        pages += sum(self._searcher.doc_freq("label", label) for label in sample) * len(granted) // (len(sample) or 1)
+        return Narrowing(is_loose=True) if pages > self._searcher.num_docs * _MANY_PAGES else narrowing
 
     def only_in_margins(self, question: Question) -> Query | None:
         """The pages that `ranking` passes over, since only their running headers and footers have what is asked for."""
@@ -176,12 +199,17 @@ class Queries:
 
     def _stemmed(self, term: Term, field: str = STEMS) -> Query:
         """The stem of another language counts only on the pages that are in it."""
+        others = self._other_stems(term)
+        in_theirs = [all_of(_phrase(field, phrase), having("language", names)) for phrase, names in others.items()]
+        return _best_of([*(_phrase(field, phrase) for phrase in term.stems), *in_theirs])
+
+    def _other_stems(self, term: Term) -> dict[Phrase, list[str]]:
+        """Those that differ from the English ones, each with the languages that give it."""
         others = dict[Phrase, list[str]]()
         for language in self._languages:
             for phrase in set(term.stems_in(language)).difference(term.stems):
-                others.setdefault(phrase, []).append(_language_label(language))
-        in_theirs = [all_of(_phrase(field, phrase), having("label", labels)) for phrase, labels in others.items()]
-        return _best_of([*(_phrase(field, phrase) for phrase in term.stems), *in_theirs])
+                others.setdefault(phrase, []).append(language)
+        return others
 
     def _completions(self, term: Term) -> list[tuple[Phrase, int]]:
         """Each with the number of pages that have its last word."""

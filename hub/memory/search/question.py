@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import regex
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
@@ -54,6 +54,12 @@ def _shortest(phrase: Phrase) -> Phrase:
     )
 
 
+# A search asks for them several times, in each language that the index has.
+@lru_cache(maxsize=1024)
+def _stems_of(spellings: tuple[str, ...], language: str) -> list[Phrase]:
+    return _distinct(_shortest(stems(spelling, language)) for spelling in spellings)
+
+
 @dataclass(frozen=True)
 class Term:
     """One thing that is asked for: a word, or words that stand together."""
@@ -85,7 +91,7 @@ class Term:
         return replace(self, as_written=self.is_prefix)
 
     def stems_in(self, language: str) -> list[Phrase]:
-        return _distinct(_shortest(stems(spelling, language)) for spelling in self.spellings)
+        return _stems_of(self.spellings, language)
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,8 @@ class Question:
     cautions: list[str] = field(default_factory=list)
     # As it was put, with the words that tell what kind of answer is wanted.
     text: str = field(default="", compare=False)
+    # Those besides English of the page that it is put to, if the index has told them.
+    page_languages: tuple[str, ...] | None = None
 
     @property
     def required(self) -> list[Term]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from hub.memory.search.feedback import shared_words
 from hub.memory.search.hits import Candidate
-from hub.memory.search.keyword import KeywordIndex
 from hub.memory.search.queries import EXACT
 from hub.memory.search.question import Question
+from hub.memory.search.snapshot import Snapshot
 
 # They are counted after the gate, and whatever the limit is, so that every page of a cursor sees one order.
 REORDERED = 50
@@ -29,7 +29,7 @@ class Scored(NamedTuple):
 
 
 def reordered(
-    index: KeywordIndex, question: Question, found: Iterator[Scored], read: Callable[[Sequence[Candidate]], list[str]]
+    index: Snapshot, question: Question, found: Iterator[Scored], read: Callable[[Sequence[Candidate]], list[str]]
 ) -> Iterator[Scored]:
     """`found` has passed the gate, so no other page has a say. None is added or dropped."""
     head = list(itertools.islice(found, REORDERED))
@@ -55,11 +55,12 @@ def _with_its_lead(first: Scored, second_before: float, second_now: float) -> Sc
 
 
 def _feedback_scores(
-    index: KeywordIndex, question: Question, best: Sequence[Scored], read: Callable[[Sequence[Candidate]], list[str]]
+    index: Snapshot, question: Question, best: Sequence[Scored], read: Callable[[Sequence[Candidate]], list[str]]
 ) -> list[float]:
     """The words of the first pages together weigh as much as the question does."""
     first = best[:_FEEDBACK_PAGES]
     texts = read([it.candidate for it in first])
-    shares = shared_words([(text, it.relevance) for text, it in zip(texts, first, strict=True)])
+    languages = index.languages_of(first[0].candidate.pointer) or ()
+    shares = shared_words([(text, it.relevance) for text, it in zip(texts, first, strict=True)], languages)
     weights = {stem: share * len(question.terms) for stem, share in shares.items()}
     return index.scores_for(weights, [it.candidate.pointer for it in best])

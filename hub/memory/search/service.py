@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hub.memory.files import NoteFiles
-from hub.memory.gate import Entry, admit_jobs, admit_notes, open_entry
-from hub.memory.pages.reading import PageReader, pages_at
+from hub.memory.gate import admit_jobs, admit_notes
 from hub.memory.search.entries import Narrowing, Pointer
 from hub.memory.search.filtering import count_unread, on_documents, on_notes
 from hub.memory.search.fusion import FUSED, ByMeaning, fused
-from hub.memory.search.hits import Candidate, hits_of
+from hub.memory.search.hits import Candidate, Hits
 from hub.memory.search.indexer import Indexer, awaited_by, readable_changes
 from hub.memory.search.keyword import KeywordIndex
 from hub.memory.search.narrowing import narrowing
@@ -20,13 +19,14 @@ from hub.memory.search.neighbours import Neighbours
 from hub.memory.search.queries import EXACT
 from hub.memory.search.question import Question, Term, understand
 from hub.memory.search.ranking import REORDERED, Scored, reordered
+from hub.memory.search.snapshot import Snapshot
 from ingest.access import Principal
 from ingest.catalog import Catalog
 from ingest.catalog.paging import bad_cursor
 from ingest.clock import Clock
 from ingest.filters import FEW_ARTIFACTS
 from sheaf.errors import ErrorCode, SheafError
-from sheaf.models import Hit, Scope, SearchResults
+from sheaf.models import Scope, SearchResults
 from sheaf.models.notes import SearchQuery
 
 log = logging.getLogger(__name__)
@@ -82,66 +82,57 @@ class Search:
         # Candidates are counted after the gate, so a cursor tells nothing of those that were refused.
         start = int(cursor[1])
         end = min(start + query.limit, _DEEPEST)
-        question = self._index.weighed(self._as_it_can_be_met(principal, query, understand(query.q, query.exclude)))
-        admitted = self._by_keyword(principal, query, question, REORDERED)
-        by_keyword = reordered(self._index, question, admitted, self._texts)
-        by_meaning, degraded = self._by_meaning(principal, query, question)
+        index = self._index.snapshot()
+        hits = Hits(self._catalog, self._files, index)
+        question = index.weighed(self._as_it_can_be_met(index, principal, query, understand(query.q, query.exclude)))
+        admitted = self._by_keyword(index, principal, query, question, REORDERED)
+        by_keyword = reordered(index, question, admitted, hits.texts)
+        by_meaning, degraded = self._by_meaning(index, principal, query, question)
         if by_meaning is None:
             candidates: Iterator[Candidate] = (it.candidate for it in by_keyword)
         else:
             candidates = fused(by_keyword, by_meaning, self._clock(), only_reorder=bool(question.required))
         if query.group_by:
             candidates = _best_of_each(candidates)
-        hits, rest = dict[int, Hit](), itertools.islice(enumerate(candidates), start, None)
+        loaded, rest = dict[int, Candidate](), itertools.islice(enumerate(candidates), start, None)
         # One more than is shown tells whether there are more, and where they begin.
-        while batch := dict(itertools.islice(rest, end - start + 1 - len(hits))):
-            found = hits_of(self._catalog, self._files, principal, question, list(batch.values()), query.snippet_chars)
-            for (place, candidate), hit in zip(batch.items(), found, strict=True):
-                if hit and hit.source and query.group_by:
-                    hit.source.pages = sorted(
-                        {hit.source.page, *self._index.pages_matching(question, candidate.pointer.source)}
-                    )
-                if hit:
-                    hits[place] = hit
+        while batch := dict(itertools.islice(rest, end - start + 1 - len(loaded))):
+            loaded.update(itertools.compress(batch.items(), hits.load(list(batch.values()))))
+        shown = list(loaded.values())[: end - start]
+        items = hits.of(principal, question, shown, query.snippet_chars)
+        for hit, found in zip(items, shown, strict=True):
+            if hit.source and query.group_by:
+                hit.source.pages = sorted({hit.source.page, *index.pages_matching(question, found.pointer.source)})
         # The index may have been lost, and begun anew, while it was searched.
         self._require_whole_index()
-        has_more = len(hits) > end - start and max(hits) < _DEEPEST
+        has_more = len(loaded) > end - start and max(loaded) < _DEEPEST
         return SearchResults(
-            items=list(hits.values())[: end - start],
-            next_cursor=f"h{max(hits)}" if has_more else None,
+            items=items,
+            next_cursor=f"h{max(loaded)}" if has_more else None,
             mode="keyword" if by_meaning is None else "hybrid",
             degraded=behind
             + degraded
             + question.cautions
-            + ([_STEMMED] if hits and not all(it.as_written for it in question.required) else []),
-            unsearched=self._unsearched(principal, query) if len(hits) < query.limit else None,
+            + ([_STEMMED] if loaded and not all(it.as_written for it in question.required) else []),
+            unsearched=self._unsearched(principal, query) if len(loaded) < query.limit else None,
         )
 
     def _require_whole_index(self) -> None:
         if not self._indexer.caught_up:
             raise SheafError(ErrorCode.UNAVAILABLE, "The search index is being built. Try again in a moment.")
 
-    def _texts(self, candidates: Sequence[Candidate]) -> list[str]:
-        """Empty where the text has gone meanwhile."""
-        with self._catalog.read() as db:
-            stored = pages_at(db, [found.pointer for found in candidates if found.pointer.page])
-        reader = PageReader(self._catalog, self._files)
-        texts = {key: read.text for key, page in stored.items() if (read := reader.text(page))}
-        for found in candidates:
-            if isinstance(found.admitted, Entry) and (note := open_entry(self._files, found.admitted)):
-                texts[found.pointer] = note.body
-        return [texts.get(found.pointer, "") for found in candidates]
-
     def _unsearched(self, principal: Principal, query: SearchQuery) -> int:
         with self._catalog.read() as db:
             return count_unread(db, principal, query)
 
-    def _as_it_can_be_met(self, principal: Principal, query: SearchQuery, question: Question) -> Question:
+    def _as_it_can_be_met(
+        self, index: Snapshot, principal: Principal, query: SearchQuery, question: Question
+    ) -> Question:
         """A quoted phrase is stemmed only where nothing that the caller may read has it as written."""
         anywhere = SearchQuery(q="", include_running=query.include_running, include_superseded=query.include_superseded)
 
         def is_met(term: Term) -> bool:
-            return any(self._by_keyword(principal, anywhere, Question([term]), 4))
+            return any(self._by_keyword(index, principal, anywhere, Question([term]), 4))
 
         return replace(question, terms=[it if not it.required or is_met(it) else it.stemmed() for it in question.terms])
 
@@ -175,18 +166,18 @@ class Search:
         ]
 
     def _by_keyword(
-        self, principal: Principal, query: SearchQuery, question: Question, wanted: int
+        self, index: Snapshot, principal: Principal, query: SearchQuery, question: Question, wanted: int
     ) -> Iterator[Scored]:
         if question.terms:
-            for batch in self._ranked(principal, query, question, wanted):
+            for batch in self._ranked(index, principal, query, question, wanted):
                 yield from self._admitted(principal, query, [(pointer, score, 0) for pointer, score in batch])
 
     def _ranked(
-        self, principal: Principal, query: SearchQuery, question: Question, wanted: int
+        self, index: Snapshot, principal: Principal, query: SearchQuery, question: Question, wanted: int
     ) -> Iterator[list[tuple[Pointer, float]]]:
-        labels, seen = self._index.loosened(self._narrowing(principal, query, FEW_ARTIFACTS)), set[Pointer]()
+        labels, seen = index.loosened(self._narrowing(principal, query, FEW_ARTIFACTS)), set[Pointer]()
         step = int(wanted * _LOOSE_SURPLUS) if labels.is_loose else wanted
-        for count, batch in enumerate(self._index.search(question, labels, step), 1):
+        for count, batch in enumerate(index.search(question, labels, step), 1):
             yield batch
             if labels.is_loose:
                 seen.update(pointer for pointer, _ in batch)
@@ -195,11 +186,11 @@ class Search:
         else:
             return
         # Labels add nothing to a score, so the order is the same.
-        for batch in self._index.search(question, self._narrowing(principal, query), wanted):
+        for batch in index.search(question, self._narrowing(principal, query), wanted):
             yield [(pointer, score) for pointer, score in batch if pointer not in seen]
 
     def _by_meaning(
-        self, principal: Principal, query: SearchQuery, question: Question
+        self, index: Snapshot, principal: Principal, query: SearchQuery, question: Question
     ) -> tuple[ByMeaning | None, list[str]]:
         if query.mode == "keyword" or not query.q.strip():
             return None, []
@@ -213,7 +204,7 @@ class Search:
         except Exception as error:
             log.warning("Searching by keyword alone, after %s.", type(error).__name__)
             return None, ["Search by meaning is unavailable: its model or its vector store does not answer."]
-        excluded = self._index.excluded(question, list(nearest.passages))
+        excluded = index.excluded(question, list(nearest.passages))
         kept = [(page, 0.0, passage.offset) for page, passage in nearest.passages.items() if page not in excluded]
         found = ByMeaning(nearest, [it.candidate for it in self._admitted(principal, query, kept)])
         return found, ["Some text is still being embedded, and is found by keyword alone."] if behind else []

@@ -28,11 +28,15 @@ _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ"
 # Arabic and Persian letters that people type for one another.
 _PLAIN |= dict(zip("ىیةکٱۀ", "ييهكاه", strict=True))
 _VARIANT = regex.compile(rf"[{''.join(_PLAIN)}[\p{{Nd}}--[0-9]]]", regex.V1)
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ASCII = bytes(range(128))
+# The bytes of UTF-8, with a space for each ASCII character that is no part of a word.
+_SIGNS_AS_SPACES = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
+_SIGN = regex.compile(rf"[^{WORD[1:-2]}\x00-\x7f]")
+_FEW_SIGNS = 16
 # Unicode's stream-safe format allows 30 marks in a row. The half-width voicing signs are letters that become marks.
 _MOST_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{30}")
 _UNSPACED = regex.compile(UNSPACED)
-_LINE_END_HYPHEN = regex.compile(r"(?<=\p{L})[-\u2010][ \t]*\r?\n[ \t]*(?=\p{L})")
+_LINE_END_HYPHEN = regex.compile(r"[-\u2010](?<=\p{L}.)[ \t]*\r?\n[ \t]*(?=\p{L})")
 # A page spells a raised mark `km^2`, where people type `km2` or `km²`.
 _RAISING = re.compile(r"\^(?<=[^\W\d_]\^)(?=\d)")
 # The words on either side that are indexed again with a second reading, so that a phrase can cross it.
@@ -40,8 +44,8 @@ _WORDS_AROUND = 4
 
 
 def analyzer(language: str | None = None) -> TextAnalyzer:
-    """It parts text into words, and stems them if it is given a language."""
-    words = TextAnalyzerBuilder(Tokenizer.regex(WORD)).filter(Filter.remove_long(256))
+    """It takes words with spaces between them, and stems them if it is given a language."""
+    words = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.remove_long(256))
     return (words.filter(Filter.stemmer(language)) if language else words).build()
 
 
@@ -50,12 +54,23 @@ _analyzer = cache(analyzer)
 
 def _beyond_ascii(text: str) -> str:
     """Most pages have only a few such characters, so a pattern is tried on those before it is on the whole."""
-    return "" if text.isascii() else "".join(_NOT_ASCII.findall(text))
+    return "" if text.isascii() else text.encode(errors="replace").translate(None, _ASCII).decode()
+
+
+def _only_words(text: str) -> str:
+    """With a space for each character that is no part of a word. tantivy's pattern would take far longer."""
+    text = text.encode(errors="replace").translate(_SIGNS_AS_SPACES).decode()
+    signs = set(_SIGN.findall(_beyond_ascii(text)))
+    if len(signs) > _FEW_SIGNS:
+        return _SIGN.sub(" ", text)
+    for sign in signs:
+        text = text.replace(sign, " ")
+    return text
 
 
 def _normalized(form: Literal["NFC", "NFD", "NFKD"], text: str) -> str:
     """Python sorts a run of marks in quadratic time, so a longer run than any language has is taken in pieces."""
-    cuts = [run.end() for run in _MOST_MARKS.finditer(text)]
+    cuts = [run.end() for run in _MOST_MARKS.finditer(text)] if _MOST_MARKS.search(_beyond_ascii(text)) else []
     pieces = (text[start:end] for start, end in itertools.pairwise([0, *cuts, len(text)]))
     return "".join(unicodedata.normalize(form, piece) for piece in pieces)
 
@@ -100,8 +115,9 @@ def _read_with(joint: str, text: str, start: int, end: int) -> str:
 def readings(text: str) -> list[str]:
     """The text, lowered, and what else it may be read as. A hyphen at a line's end may belong to its word or not."""
     low = lowered(text)
-    values = [whole := _LINE_END_HYPHEN.sub("", low)]
-    values += [_read_with(" ", low, *hyphen.span()) for hyphen in _LINE_END_HYPHEN.finditer(low)]
+    hyphens = [hyphen.span() for hyphen in _LINE_END_HYPHEN.finditer(low)]
+    values = [whole := _LINE_END_HYPHEN.sub("", low) if hyphens else low]
+    values += [_read_with(" ", low, *hyphen) for hyphen in hyphens]
     values += [_read_with("", low, *mark.span()) for mark in _RAISING.finditer(low)]
     forms = other_forms(whole)
     return values + [_read_with(f" {it.text} ", whole, it.start, it.end) if it.is_name else it.text for it in forms]
@@ -109,8 +125,8 @@ def readings(text: str) -> list[str]:
 
 def for_analyzer(reading: str, language: str = ENGLISH) -> str:
     """The index stems everything as English. So words of another language are given to it as their own stems."""
-    stemmed = reading if language == ENGLISH else " ".join(_analyzer(language).analyze(reading))
-    return _spaced(_unaccented(stemmed))
+    stemmed = reading if language == ENGLISH else " ".join(_analyzer(language).analyze(_only_words(reading)))
+    return _only_words(_spaced(_unaccented(stemmed)))
 
 
 def words(text: str) -> tuple[str, ...]:

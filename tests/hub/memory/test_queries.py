@@ -40,7 +40,9 @@ def find(tmp_path_factory):
         IndexEntry(Pointer("named", 0), "minutes/BoardMeeting2024.pdf", "", []),
     ]
     index.replace([], entries)
-    yield lambda *query: [it.source for batch in index.search(understand(*query), Narrowing(), 9) for it, _ in batch]
+    yield lambda *query: [
+        it.source for batch in index.snapshot().search(understand(*query), Narrowing(), 9) for it, _ in batch
+    ]
     index.close()
 
 

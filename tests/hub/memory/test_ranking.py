@@ -36,13 +36,14 @@ def index(tmp_path):
 
 def order(index, q, *pages):
     index.replace([], pages)
-    texts, question = {it.pointer: it.text for it in pages}, index.weighed(understand(q))
+    snapshot = index.snapshot()
+    texts, question = {it.pointer: it.text for it in pages}, snapshot.weighed(understand(q))
     found = (
         ranking.Scored(Candidate(pointer, None, score >= EXACT, 0), score)
-        for batch in index.search(question, Narrowing(), 50)
+        for batch in snapshot.search(question, Narrowing(), 50)
         for pointer, score in batch
     )
-    ranked = ranking.reordered(index, question, found, lambda first: [texts[it.pointer] for it in first])
+    ranked = ranking.reordered(snapshot, question, found, lambda first: [texts[it.pointer] for it in first])
     return [it.candidate.pointer.source for it in ranked]
 
 
@@ -91,9 +92,25 @@ def test_feedback_reorders_between_identifiers_and_margins_and_adds_nothing(inde
 
 
 def test_labels_are_left_to_the_gate_only_for_one_who_may_read_most(index):
-    assert index.loosened(Narrowing([[reader_label("most")]])) == Narrowing(is_loose=True)
-    for narrowing in (Narrowing([[reader_label("few")]]), Narrowing([["type:note"], [reader_label("most")]])):
-        assert index.loosened(narrowing) == narrowing
+    granted, few, most = [f"artifact:{at}" for at in range(40)], reader_label("few"), reader_label("most")
+    index.replace([], [page(label, "tide", labels=[label, "type:note"]) for label in granted[:20]])
+    for labels in ([most], [few, *granted[:20]]):
+        assert index.snapshot().loosened(Narrowing([labels])) == Narrowing(is_loose=True)
+    for wanted in ([[few]], [[few, *granted[17:]]], [granted], [["type:note"]], [["type:note"], [most]]):
+        assert index.snapshot().loosened(Narrowing(wanted)) == Narrowing(wanted)
+
+
+def test_a_few_pages_in_another_language_rank_as_they_do_under_a_filter(index):
+    german = "Die Regierung hat beschlossen, dass die Wohnung für alle Bürger der Stadt günstiger werden soll. "
+    pages = [page(f"tide{at}", f"{'tide ' * at} {filler(40, at)}", labels=["all"]) for at in range(1, 30)]
+    index.replace([], [*pages, page("stemmed", german, labels=["all"]), page("both", f"{german} tide", labels=["all"])])
+    snapshot, question = index.snapshot(), understand("Wohnungen tide")
+    free, filtered = (
+        [pointer.source for batch in snapshot.search(question, narrowing, 2) for pointer, _ in batch]
+        for narrowing in (Narrowing(), Narrowing([["all"]]))
+    )
+    assert free == filtered and free[:2] == ["both", "stemmed"] and len(free) == 31
+    assert [snapshot.languages_of(Pointer(name, 0)) for name in ("both", "tide1", "other1")] == [("german",), (), None]
 
 
 async def test_the_order_is_the_same_for_any_limit_and_only_readable_text_has_a_say(idle_hub, monkeypatch):
@@ -102,7 +119,7 @@ async def test_the_order_is_the_same_for_any_limit_and_only_readable_text_has_a_
         await idle_hub.alpha.note("harbour " + " ".join(rng.choices(words, k=rng.randrange(3, 12))))
     await idle_hub.gamma.note("harbour mooring dues secret", visibility="private")
     read, shared_words = [], ranking.shared_words
-    monkeypatch.setattr(ranking, "shared_words", lambda texts: read.extend(texts) or shared_words(texts))
+    monkeypatch.setattr(ranking, "shared_words", lambda texts, *more: read.extend(texts) or shared_words(texts, *more))
     whole, paged, cursor = await idle_hub.alpha.found("harbour mooring dues", limit=100), [], "h0"
     while cursor:
         results = await idle_hub.alpha.get("/v2/memory/search", q="harbour mooring dues", limit=7, cursor=cursor)

@@ -36,7 +36,9 @@ def find(tmp_path_factory):
     index = keyword.KeywordIndex(tmp_path_factory.mktemp("index"))
     index.open("catalog", lambda: 0)
     index.replace([], [IndexEntry(Pointer("note", page), "", text, ["all"]) for page, text in enumerate(TEXTS)])
-    yield lambda q: [found.page for batch in index.search(understand(q), Narrowing([["all"]]), 2) for found, _ in batch]
+    yield lambda q: [
+        found.page for batch in index.snapshot().search(understand(q), Narrowing([["all"]]), 2) for found, _ in batch
+    ]
     index.close()
 
 
