@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Protocol
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, Executable, exists, func, select
 
 from hub.memory.files import NoteFiles
 from hub.memory.gate import may_read_note, may_read_text
@@ -64,6 +64,18 @@ def readable_changes(principal: Principal) -> ColumnElement[bool]:
     return of_note | _of_readable_job(principal)
 
 
+# Every search asks this, and a statement takes longer to build than to run.
+@lru_cache(maxsize=8)
+def _pending(cursor: int, ahead: frozenset[int], numbers_at_once: bool) -> ColumnElement[bool]:
+    later = (outbox.c.position > cursor) & outbox.c.position.not_in(ahead) if ahead else outbox.c.position > cursor
+    return _OF_TEXT & (later if numbers_at_once else later | outbox.c.position.is_(None))
+
+
+@lru_cache(maxsize=256)
+def _any_change(*which: ColumnElement[bool]) -> Executable:
+    return select(outbox.c.id).where(*which).limit(1)
+
+
 class Indexer:
     def __init__(self, catalog: Catalog, files: NoteFiles, index: Index) -> None:
         # False until the index has held everything once, and again while a lost one is rebuilt.
@@ -86,13 +98,11 @@ class Indexer:
 
     def pending(self) -> ColumnElement[bool]:
         """The rows of the outbox that the index has yet to take in."""
-        cursor, ahead = self._position
-        later = (outbox.c.position > cursor) & outbox.c.position.not_in(ahead) if ahead else outbox.c.position > cursor
-        return _OF_TEXT & (later if self._catalog.outbox.numbers_at_once else later | outbox.c.position.is_(None))
+        return _pending(*self._position, self._catalog.outbox.numbers_at_once)
 
     def is_behind(self, *which: ColumnElement[bool]) -> bool:
         with self._catalog.read() as db:
-            return db.scalar(select(outbox.c.id).where(self.pending(), *which).limit(1)) is not None
+            return db.scalar(_any_change(self.pending(), *which)) is not None
 
     def catch_up(self, *which: ColumnElement[bool]) -> None:
         """Take in these changes now, before any others. Those that are made meanwhile are not waited for."""

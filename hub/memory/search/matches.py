@@ -30,6 +30,8 @@ _UNSPACED = regex.compile(UNSPACED)
 _SPACE, _ALPHANUMERIC = re.compile(r"\s+"), re.compile(r"[^\W_]")
 # In text whose other characters have become `?`: where a word may not be spelt as its key is.
 _NOT_ASCII, _BROKEN = re.compile(rb"\?[?,. \n]*"), re.compile(rb"-[ \t]*\r?\n|\^")
+# The commonest characters beyond ASCII that are no part of a word, and the one that would look like them.
+_SIGNS = "‘’“”„«»–—•·§°\u00a0?"
 _ACCENTED = re.compile("[À-ÖØ-öø-ɏ\u0300-\u036f]")
 _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
@@ -74,6 +76,8 @@ def _likely_places(text: str, wanted: Set[str], only_english: bool) -> list[Span
     beginnings = {it for key in bare if (it := key.removesuffix("ie")[:-1][:kept] or key[0]).isascii()}
     if len(beginnings) > _MOST_BEGINNINGS:
         return [(0, len(text))]
+    for sign in _SIGNS:
+        text = text.replace(sign, " ")
     plain = text.encode("ascii", "replace").lower()
     spans = [found.span() for pattern in (_NOT_ASCII, _BROKEN) for found in pattern.finditer(plain)]
     return sorted([*spans, *((at, at + 1) for at in _starts_of(plain, beginnings))])

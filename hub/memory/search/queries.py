@@ -33,7 +33,7 @@ SCHEMA = (
 EXACT = 500_000.0
 _FEW_LABELS = 16
 # Shares of the index.
-_FEW_PAGES, _MANY_PAGES = 0.1, 0.35
+_FEW_PAGES, _MANY_PAGES = 0.1, 0.45
 # So many of the words that begin with a prefix rank a page, the commonest first. The others only find it.
 _RANKED_WORDS, _UNRANKED = 16, 1.0
 # What a page gains for having a term at all, in units of the term's rarity. BM25 alone gives a long page next to
@@ -99,8 +99,15 @@ def having(field: str, values: Sequence[str]) -> Query:
     return _unscored(_any_of([Query.term_query(SCHEMA, field, value, "basic") for value in values]))
 
 
-def weighted(stems: Mapping[str, float]) -> Query:
-    return _any_of([Query.boost_query(_phrase(STEMS, (stem,)), weight) for stem, weight in stems.items()])
+def weighted(stems: Mapping[str, float]) -> list[Query]:
+    return [Query.boost_query(_phrase(STEMS, (stem,)), weight) for stem, weight in stems.items()]
+
+
+def with_gains(query: Query, gains: Sequence[Query]) -> Query:
+    """Its matches, with the scores of the others added. A union would score thousands of pages around each."""
+    for gain in gains:
+        query = Query.boolean_query([(Occur.Must, query), (Occur.Should, gain)])
+    return query
 
 
 class Queries:
@@ -137,7 +144,7 @@ class Queries:
             return [in_english, all_of(whole, having("language", sorted(languages)))]
         return [whole]
 
-    def closer(self, question: Question) -> Query:
+    def closer(self, question: Question) -> list[Query]:
         """What is added to `ranking` for its best pages, by the rarest terms of a question that has been weighed."""
         rarest = sorted(question.terms, key=lambda term: -term.weight)[:_MOST_CLOSER_TERMS]
         terms = [term for term in question.terms if not term.is_prefix and any(term is it for it in rarest)]
@@ -149,7 +156,7 @@ class Queries:
             pair: list[str | tuple[int, str]] = [first.stems[0][-1], second.stems[0][0]]
             for between, gain in _NEARNESS.items() if pair[0] != pair[1] else ():
                 gains.append(Query.boost_query(Query.phrase_query(SCHEMA, STEMS, pair, between), gain))
-        return _any_of(gains)
+        return gains
 
     def loosened(self, narrowing: Narrowing) -> Narrowing:
         """Any filter keeps tantivy from skipping blocks. Where it would let many pages through, the gate is quicker."""

@@ -6,7 +6,7 @@ import tantivy
 from tantivy import DocAddress, Query
 
 from hub.memory.search.entries import Narrowing, Pointer
-from hub.memory.search.queries import Queries, all_of, having, weighted
+from hub.memory.search.queries import Queries, all_of, having, weighted, with_gains
 from hub.memory.search.question import Question
 
 _LARGEST_BATCH = 5000
@@ -95,7 +95,7 @@ class Snapshot:
                 return
             depth *= 4
 
-    def _scores(self, query: Query, pointers: Sequence[Pointer]) -> list[float]:
-        hits = self._best(all_of(_among(pointers), query), len(pointers))
+    def _scores(self, gains: Sequence[Query], pointers: Sequence[Pointer]) -> list[float]:
+        hits = self._best(with_gains(_among(pointers), gains), len(pointers))
         scores = {self._pointer(address): score for score, address in hits}
         return [scores.get(pointer, 0.0) for pointer in pointers]
