@@ -42,6 +42,11 @@ def _parameters(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
             yield prefix + name, str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def parameters_of(query: BaseModel) -> dict[str, str]:
+    """Without what has its default, so that an older hub need not know of it."""
+    return dict(_parameters(query.model_dump(mode="json", exclude_defaults=True)))
+
+
 def json_payload(encoded: bytes) -> Payload:
     return Payload(encoded, "application/json")
 
@@ -82,7 +87,7 @@ class Connection:
         self._transport = self._transport or self._make_transport(self._locate)
         if isinstance(body, BaseModel):
             body = json_payload(body.model_dump_json(exclude_none=True).encode())
-        params = dict(_parameters(query.model_dump(mode="json", exclude_defaults=True))) if query else {}
+        params = parameters_of(query) if query else {}
         url, token = self._locate_again()
         headers = {
             "Authorization": f"Bearer {token}",

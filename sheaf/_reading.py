@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import Literal
 
 from sheaf import models
 from sheaf._connection import Connection, path_of
 from sheaf.errors import ErrorCode, SheafError
+from sheaf.models._base import as_list
 from sheaf.models._sizes import MOST_ROWS
 
 
@@ -25,10 +26,12 @@ class ReadingCalls:
         max_chars: int = 50_000,
         include_hidden: bool = False,
         include_running: bool = False,
+        peer: str | None = None,
     ) -> models.Text:
         """As many whole pages as fit in `max_chars`. `next_page` says where to go on.
 
         With `include_running`, a first derivation gives the pages that it has read so far, which may have gaps.
+        With `peer`, the artifact is that hub's, and a peer that is down is not waited for.
         """
         query = models.derivation.TextQuery(
             pages=str(pages),
@@ -37,7 +40,8 @@ class ReadingCalls:
             include_hidden=include_hidden,
             include_running=include_running,
         )
-        return await self._hub.call(models.Text, "GET", path_of("/v1/artifacts/{}/text", artifact_id), query=query)
+        path = ("/v1" if peer is None else path_of("/v1/peers/{}", peer)) + path_of("/artifacts/{}/text", artifact_id)
+        return await self._hub.call(models.Text, "GET", path, query=query, repeatable=peer is None)
 
     async def texts(
         self,
@@ -47,6 +51,7 @@ class ReadingCalls:
         format: models.derivation.TextFormat = "text",
         include_hidden: bool = False,
         include_running: bool = False,
+        peer: str | None = None,
     ) -> AsyncIterator[models.Text]:
         """The whole range, in as many replies as it takes. Each has the job's status as it was then."""
         while True:
@@ -57,6 +62,7 @@ class ReadingCalls:
                 max_chars=1_000_000,
                 include_hidden=include_hidden,
                 include_running=include_running,
+                peer=peer,
             )
             yield text
             if not text.next_page:
@@ -71,10 +77,11 @@ class ReadingCalls:
         format: models.derivation.TextFormat = "text",
         include_hidden: bool = False,
         include_running: bool = False,
+        peer: str | None = None,
     ) -> AsyncIterator[models.Page]:
         """Every page in the range, such as `3`, `2-9`, `40-` or `2-4,9`."""
         async for text in self.texts(
-            artifact_id, pages, format=format, include_hidden=include_hidden, include_running=include_running
+            artifact_id, pages, format=format, include_hidden=include_hidden, include_running=include_running, peer=peer
         ):
             for page in text.pages:
                 yield page
@@ -114,11 +121,14 @@ class ReadingCalls:
         group_by: Literal["artifact"] | None = None,
         snippet_chars: int | None = None,
         include_running: bool = False,
+        peers: str | Sequence[str] = (),
     ) -> models.SearchResults:
+        """`peers` names other hubs to search too, or is "all"."""
         named = {"artifact_id": artifact_id, "project": project, "author": author, "type": type, "tag": tag}
         given = dict(filters or ()) | {name: value for name, value in named.items() if value is not None}
         given |= {"exclude": exclude, "group_by": group_by, "snippet_chars": snippet_chars}
-        query = models.notes.SearchQuery.model_validate(
+        given["peers"] = ",".join(as_list(peers or ())) or None
+        query = models.peers.PeerSearchQuery.model_validate(
             {"q": q, "limit": limit, "cursor": cursor, "mode": mode, "include_running": include_running, **given}
         )
         return await self._hub.call(models.SearchResults, "GET", "/v2/memory/search", query=query)

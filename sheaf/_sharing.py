@@ -17,8 +17,10 @@ class SharingCalls:
 
     # Notes
 
-    async def note(self, note_id: str) -> models.Note:
-        return await self._hub.call(models.Note, "GET", path_of("/v2/memory/notes/{}", note_id))
+    async def note(self, note_id: str, *, peer: str | None = None) -> models.Note:
+        """With `peer`, the note is that hub's, and a peer that is down is not waited for."""
+        path = ("/v2/memory" if peer is None else path_of("/v1/peers/{}", peer)) + path_of("/notes/{}", note_id)
+        return await self._hub.call(models.Note, "GET", path, repeatable=peer is None)
 
     async def write_note(self, note: models.NoteRequest, *, idempotency_key: str | None = None) -> models.NoteReceipt:
         """Give a key of your own to make the write safe to repeat from another process, or after a restart."""

@@ -12,6 +12,7 @@ from typing import Self
 from sheaf import models
 from sheaf._collections import CollectionCalls
 from sheaf._connection import PATIENCE_SECONDS, Connection, path_of
+from sheaf._peers import PeerCalls
 from sheaf._reading import ReadingCalls
 from sheaf._sharing import SharingCalls
 from sheaf._sources import Uploadable, name_of, opened
@@ -24,7 +25,7 @@ from sheaf.models._sizes import DEFAULT_CHUNK_BYTES
 StrPath = str | os.PathLike[str]
 
 
-class Client(ReadingCalls, CollectionCalls, SharingCalls, WebhookCalls):
+class Client(ReadingCalls, CollectionCalls, SharingCalls, WebhookCalls, PeerCalls):
     """Talks to one hub as one principal. Use it as `async with Client() as sheaf`.
 
     An address or token that is left out comes from `SHEAF_URL` and `SHEAF_TOKEN`, or else from the hub running in

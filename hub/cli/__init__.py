@@ -26,6 +26,7 @@ _MODULES = {
     "jobs": ("jobs",),
     "memory": ("search", "note", "inbox"),
     "webhooks": (),
+    "peers": (),
     "tokens": (),
     "mcp": (),
     "upkeep": (),

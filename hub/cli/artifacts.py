@@ -15,7 +15,7 @@ from rich.filesize import decimal
 from hub.cli import progress
 from hub.cli.access import grants_of
 from hub.cli.filing import Meta, MetaText, metadata_of, with_filters
-from hub.cli.support import ArtifactName, AsJson, IncludeRunning, fail, with_client
+from hub.cli.support import ArtifactName, AsJson, IncludeRunning, PeerName, fail, with_client
 from hub.cli.terminal import local_time, one_line, say, show_json, show_table, show_text, warn
 from hub.protocols.names import artifact_id, own_collection_names
 from hub.protocols.still_reading import locate_warning, text_warning
@@ -97,12 +97,13 @@ async def text(
     ] = "text",
     include_hidden: Annotated[bool, typer.Option("--include-hidden", help="Show hidden text too, set apart.")] = False,
     include_running: IncludeRunning = False,
+    peer: PeerName = None,
     as_json: AsJson = False,
 ) -> None:
     """Print an artifact's text, page by page."""
-    identifier = await artifact_id(client, artifact)
+    identifier = artifact if peer else await artifact_id(client, artifact)
     replies = client.texts(
-        identifier, pages, format=format, include_hidden=include_hidden, include_running=include_running
+        identifier, pages, format=format, include_hidden=include_hidden, include_running=include_running, peer=peer
     )
     parts = [part async for part in replies]
     found = [page for part in parts for page in part.pages]
@@ -122,9 +123,9 @@ async def text(
     whole = parts[0].model_copy(update={"pages": found, "next_page": None})
     if warning := text_warning(whole, pages):
         warn(warning if include_running else "This document is still being read. --include-running shows it so far.")
-    job = (await client.artifact(identifier)).derivation
-    if unfinished := job and job.status != JobStatus.COMPLETED:
-        warn("The latest job:", progress.outcome(job))
+    job = None if peer else (await client.artifact(identifier)).derivation
+    if unfinished := (job or whole).status != JobStatus.COMPLETED:
+        warn("The latest job:", progress.outcome(job) if job else f"{whole.status}, so text may be missing.")
     raise typer.Exit(1 if (warning or unfinished) and not found else 0)
 
 

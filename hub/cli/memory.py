@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from hub.cli.filing import with_filters
-from hub.cli.support import AsJson, IncludeRunning, fail, with_client, without_subcommand
+from hub.cli.support import AsJson, IncludeRunning, PeerName, fail, with_client, without_subcommand
 from hub.cli.terminal import count, local_time, say, show_json, show_marked, show_table, show_text, warn
 from hub.protocols.names import artifact_id
 from hub.protocols.still_reading import page_list, search_warning, unsearched_files, unsearched_part
@@ -40,7 +40,7 @@ def _citation(hit: Hit) -> str:
 
 def show_hits(results: SearchResults) -> None:
     for hit in results.items:
-        say(_citation(hit), style="bold")
+        say(_citation(hit) + (f"  at the peer {hit.origin_hub}" if hit.origin_hub else ""), style="bold")
         if hit.source and hit.source.section:
             say("In", " > ".join(hit.source.section), style="dim")
         if hit.source and len(hit.source.pages or ()) > 1:
@@ -56,6 +56,8 @@ def show_hits(results: SearchResults) -> None:
 def _show_note(shown: Note, *more: str) -> None:
     say(shown.title, style="bold")
     say(shown.id, shown.type, "by", shown.author, local_time(shown.recorded_at), shown.visibility, *more, style="dim")
+    if origin := shown.origin:
+        say(f"{shown.author} claims that {origin.author} wrote it at the hub {origin.hub}", style="dim")
     show_text(shown.body)
 
 
@@ -80,6 +82,9 @@ async def search(
     group_by: Annotated[Literal["artifact"] | None, typer.Option(help="Only the best hit of each document.")] = None,
     snippet_chars: Annotated[int | None, typer.Option(min=0, max=2000, help="The longest snippet.")] = None,
     include_running: IncludeRunning = False,
+    peers: Annotated[
+        list[str] | None, typer.Option(help="Other hubs to search too: names between commas, or all.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Search the pages and notes that you may read."""
@@ -98,15 +103,19 @@ async def search(
         group_by=group_by,
         snippet_chars=snippet_chars,
         include_running=include_running,
+        peers=peers or (),
     )
     (show_json if as_json else show_hits)(results)
-    cause = await unsearched_part(client, within) if within and len(results.items) < limit else None
+    cause = await unsearched_part(client, within) if within and not peers and len(results.items) < limit else None
     if cause:
         warn(cause)
     elif not (results.items or as_json):
         warn("Nothing that you may read matches.")
     if results.unsearched and not cause:
-        warn(unsearched_files(results.unsearched), "See `sheaf ls --status unread`.")
+        warn(
+            unsearched_files(results.unsearched),
+            f"See `sheaf ls --status unread`{', here and at the peers' * bool(peers)}.",
+        )
     if warning:
         warn(warning)
 
@@ -170,9 +179,27 @@ async def write(
 
 @note.command()
 @with_client
-async def show(client: Client, note_id: str, as_json: AsJson = False) -> None:
+async def show(client: Client, note_id: str, peer: PeerName = None, as_json: AsJson = False) -> None:
     """Print a note."""
-    (show_json if as_json else _show_note)(await client.note(note_id))
+    (show_json if as_json else _show_note)(await client.note(note_id, peer=peer))
+
+
+@note.command()
+@with_client
+async def push(
+    client: Client,
+    note_id: str,
+    peer: Annotated[str, typer.Option(help="The hub to send it to.")],
+    visibility: Annotated[str, typer.Option(help="There: private, shared or direct:SUBJECT.")],
+    about: Annotated[list[str] | None, typer.Option(help="A subject there to deliver it to. Repeatable.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Send a copy of a note of yours to a peer. It cannot be taken back once it has arrived."""
+    receipt = await client.push_note(note_id, peer, visibility, about or ())
+    if as_json:
+        show_json(receipt)
+    else:
+        say(f"{note_id} is on its way to {peer}. `sheaf posts` lists it until it has arrived.")
 
 
 async def list_notes(

@@ -50,6 +50,7 @@ Readers = Annotated[
 IncludeRunning = Annotated[
     bool, typer.Option("--include-running", help="Also the pages that are read so far, while a job runs.")
 ]
+PeerName = Annotated[str | None, typer.Option("--peer", help="It lies at this peer, and is named by its id.")]
 Wait = Annotated[bool, typer.Option(help="Wait until the text has been read.")]
 
 

@@ -13,6 +13,8 @@ from hub.memory.gate import admit_notes
 from hub.memory.pages import derived
 from hub.memory.registry import Registry, interrupted
 from hub.memory.tables import NoteState, notes, receipts
+from hub.outbound.posts import withdraw
+from hub.outbound.tables import posts
 from ingest.access import PRIVATE, Principal, not_found
 from ingest.catalog import Catalog, audit, for_update, lock, new_id
 from ingest.clock import Clock
@@ -29,6 +31,12 @@ def _refuse(field: str, message: str) -> SheafError:
 
 def _receipt(note: Note | Row[*tuple[Any, ...]]) -> NoteReceipt:
     return NoteReceipt(id=note.id, author=note.author, visibility=note.visibility, recorded_at=note.recorded_at)
+
+
+def _digest(request: NoteRequest) -> str:
+    """Two pushes of one note are the same request, even if it was edited or addressed anew in between."""
+    said = request.origin.note_id if request.origin else request.model_dump_json(exclude_defaults=True)
+    return hashlib.sha256(said.encode()).hexdigest()
 
 
 class Authored:
@@ -62,7 +70,7 @@ class Authored:
 
     def record(self, author: str, request: NoteRequest, key: str, source: NoteSource) -> tuple[NoteReceipt, bool]:
         """Write a note on its author's behalf. The same key and request again give the first note."""
-        digest = hashlib.sha256(request.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+        digest = _digest(request)
         fields = {name: value for name, value in request if name != "task_id"}
         keyed = (receipts.c.subject == author) & (receipts.c.key == key)
         with self._locks.of((author, key)):
@@ -104,8 +112,10 @@ class Authored:
 
     def trash(self, principal: Principal, note_id: str) -> None:
         with self._catalog.write() as db:
-            if self._managed(db, principal, note_id, locked=True).trashed_at:
+            note = self._managed(db, principal, note_id, locked=True)
+            if note.trashed_at:
                 raise not_found("note")
+            withdraw(db, posts.c.owner == note.author, posts.c.subject == note_id)
             self._registry.update(db, notes.c.id == note_id, trashed_at=self._clock())
             audit.record(db, self._clock(), principal.subject, "note.trash", note_id)
 

@@ -8,7 +8,7 @@ import yaml
 from pydantic import ValidationError
 
 from hub.auth.tokens import OPERATOR
-from sheaf.models import Note
+from sheaf.models import Note, NoteOrigin
 from sheaf.models.notes import MAX_BODY_BYTES, NOTE_SCHEMA
 
 # What a file is read with while the catalog has yet to say which note it is.
@@ -101,6 +101,15 @@ def render(note: Note) -> bytes:
     return f"---\n{front}---\n{note.body}".encode()
 
 
+def _is_origin(value: object) -> bool:
+    """A person may have a property of that name, with a meaning of their own."""
+    try:
+        NoteOrigin.model_validate(value)
+    except ValidationError:
+        return False
+    return True
+
+
 def parse(data: bytes, note_id: str, recorded_at: datetime) -> Note:
     """A person need only give the type, title and visibility. The other arguments count where the file is silent."""
     try:
@@ -139,6 +148,8 @@ def parse(data: bytes, note_id: str, recorded_at: datetime) -> Note:
     given |= {name: [given[name]] for name in _LISTS if isinstance(given.get(name), str)}
     if not isinstance(given.get("source"), dict):
         given.pop("source", None)
+    if "origin" in given and not _is_origin(given["origin"]):
+        del given["origin"]
     try:
         return Note.model_validate(defaults | given | {"body": body})
     except ValidationError as error:

@@ -72,6 +72,7 @@ class Settings(BaseSettings):
     task_log_intents: Annotated[list[str], NoDecode, _Listed] = []
 
     webhook_hosts: Annotated[list[Annotated[str, AfterValidator(addresses.host_and_port)]], NoDecode, _Listed] = []
+    hub_name: str = Field(default="sheaf", max_length=256)
 
     max_connections: int = Field(default=4096, ge=FEWEST_CONNECTIONS, le=1_000_000)
     max_streams: int = Field(default=64, ge=1, le=1_000_000)

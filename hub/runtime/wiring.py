@@ -57,7 +57,10 @@ from hub.operations.retention import GarbageCollector
 from hub.operations.trash import TrashLists
 from hub.operations.upkeep import Upkeep
 from hub.outbound.calls import Calls
+from hub.outbound.peer_reading import PeerReading
+from hub.outbound.peers import Peers
 from hub.outbound.posts import Posts
+from hub.outbound.pushes import PUSH, Pushes
 from hub.outbound.sender import Courier, Sender
 from hub.outbound.subscribers import EventCourier, Subscribers
 from hub.outbound.webhooks import STANDARD, Webhooks
@@ -294,7 +297,10 @@ class Hub:
         add, catalog, clock, hosts = self._add, self.stores.catalog, self._clock, self.settings.webhook_hosts
         add(Webhooks(catalog, hosts, clock))
         couriers: dict[str, Courier] = {STANDARD: EventCourier(catalog, hosts, clock)}
+        couriers[PUSH] = add(Pushes(catalog, self.stores.files, self.settings.hub_name, clock))
         sender = Sender(catalog.outbox, add(Posts(catalog, clock)), add(Calls()), couriers)
+        add(Peers(catalog, clock))
+        add(PeerReading(catalog, self.services[Search], self.services[Calls]))
         self._background += [Subscribers(catalog, clock).run, sender.run]
 
     def _wire_operations(self) -> None:

@@ -29,6 +29,7 @@ from hub.web.routes import (
     jobs,
     memory,
     operations,
+    peers,
     protocols,
     structure,
     tasks,
@@ -58,6 +59,7 @@ _MODULES = (
     protocols,
     events,
     webhooks,
+    peers,
     operations,
     console,
 )

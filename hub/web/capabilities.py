@@ -34,6 +34,7 @@ def describe(settings: Settings, capacity: Capacity, principal: Principal) -> Ca
             "mcp": True,
             "tus": True,
             "events": True,
+            "peers": True,
             "webhooks": bool(settings.webhook_hosts),
         },
         limits={

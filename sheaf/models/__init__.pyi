@@ -68,6 +68,7 @@ from sheaf.models.notes import Hit as Hit
 from sheaf.models.notes import HitSource as HitSource
 from sheaf.models.notes import Note as Note
 from sheaf.models.notes import NoteList as NoteList
+from sheaf.models.notes import NoteOrigin as NoteOrigin
 from sheaf.models.notes import NoteReceipt as NoteReceipt
 from sheaf.models.notes import NoteRequest as NoteRequest
 from sheaf.models.notes import NoteSource as NoteSource
@@ -84,6 +85,9 @@ from sheaf.models.operations import Throughput as Throughput
 from sheaf.models.operations import Trash as Trash
 from sheaf.models.operations import TrashItem as TrashItem
 from sheaf.models.operations import WorkerStatus as WorkerStatus
+from sheaf.models.peers import Peer as Peer
+from sheaf.models.peers import PeerList as PeerList
+from sheaf.models.peers import PushReceipt as PushReceipt
 from sheaf.models.quotations import Match as Match
 from sheaf.models.quotations import Matches as Matches
 from sheaf.models.quotations import PageBoxes as PageBoxes

@@ -35,6 +35,14 @@ class Relation(Request):
     target: str = Field(max_length=300, pattern=NODE)
 
 
+class NoteOrigin(Request):
+    """Where a pushed note comes from. It is only what the note's author claims, and no hub has checked it."""
+
+    hub: Name
+    author: Subject
+    note_id: NoteId
+
+
 class NoteFields(Model):
     """What a note's writer says of it."""
 
@@ -49,6 +57,7 @@ class NoteFields(Model):
     artifacts: list[Name] = Field(default_factory=list, max_length=32)
     supersedes: NoteId | None = None
     relations: list[Relation] = Field(default_factory=list, max_length=128)
+    origin: NoteOrigin | None = omitted_if_none()
 
 
 class NoteRequest(NoteFields, Request):
@@ -163,6 +172,8 @@ class Hit(Model):
     trust: Literal["untrusted-memory", "untrusted-data"]
     source: HitSource | None = omitted_if_none()
     superseded_by: str | None = omitted_if_none()
+    # Present if a peer has found it: that peer's name here. The hit's ids and subjects are then the peer's.
+    origin_hub: str | None = omitted_if_none()
 
 
 class SearchResults(Listed):

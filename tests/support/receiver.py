@@ -19,7 +19,10 @@ class Received(NamedTuple):
 
 
 class Receiver:
-    """It answers with the status that `statuses` has for the path, or 204. None means no answer at all."""
+    """It answers with the status that `statuses` has for the path, or 204. None means no answer at all.
+
+    A function there is given the request, and awaited for the whole response.
+    """
 
     def __init__(self):
         self.statuses, self.received, self.closing = {}, [], asyncio.Event()
@@ -41,6 +44,8 @@ class Receiver:
         self.received.append(Received(request.path, dict(request.headers), await request.read()))
         async with self._news:
             self._news.notify_all()
+        if callable(status):
+            return await status(request)
         if status is None:
             await self.closing.wait()
         return web.Response(status=status or 503, headers={"Location": self.url("/elsewhere")})

@@ -120,9 +120,10 @@ class NotePart(Untrusted):
             return lines(facts(named(note.title), note.derived_from), rendering.pages(self.pages))
         listed = {"project", "participants", "about", "tags", "artifacts", "supersedes", "relations", "occurred_at"}
         more = not note.derived_from and note.model_dump(mode="json", include=listed, exclude_defaults=True)
-        return lines(
-            rendering.note_heading(note, note.visibility, note.derived_from, more and named(more)), quoted(note.body)
-        )
+        origin = note.origin
+        claim = f"{note.author} claims that {origin.author} wrote it at {named(origin.hub)}." if origin else None
+        heading = rendering.note_heading(note, note.visibility, note.derived_from, more and named(more))
+        return lines(heading, claim, quoted(note.body))
 
 
 @tools.reading
@@ -132,15 +133,16 @@ async def memory_read(
     offset: Annotated[int, Field(ge=0)] = 0,
     max_chars: Annotated[int, Field(ge=1, le=50_000)] = 20_000,
     pages: Annotated[str | int | None, Field(description="If it is a file's text: such as 3 or 2-4,9.")] = None,
+    peer: str | None = None,
 ) -> NotePart:
     """Read a note."""
     if is_artifact_id(id):
         raise SheafError(ErrorCode.INVALID_REQUEST, "That is a file's id: give it to artifact_text as artifactId.")
-    note, end = await hub.note(id), offset + max_chars
+    note, end = await hub.note(id, peer=peer), offset + max_chars
     if pages is not None:
         if note.derived_from is None:
             raise SheafError(ErrorCode.INVALID_REQUEST, "This note is no file's text, so leave out pages.")
-        text = await artifact_text(hub, note.derived_from, pages, max_chars, offset)
+        text = await artifact_text(hub, note.derived_from, pages, max_chars, offset, peer=peer)
         note.body = "\n\n".join(page.text for page in text.pages)
         advice = " ".join(filter(None, [text.warning, text.next])) or None
         return NotePart(note=note, next_offset=text.next_offset, pages=text.pages, next=advice)

@@ -56,10 +56,11 @@ async def artifact_text(
     format: Annotated[
         Literal["text", "markdown"], Field(description="markdown shows headings, lists and tables as such.")
     ] = "text",
+    peer: str | None = None,
 ) -> Pages:
     """Read a file's pages, when no snippet of memory_search answers. Ask only for the pages that you need."""
     read = partial(hub.text, artifact_id, pages, max_chars=max_chars, include_hidden=include_hidden, format=format)
-    text = await with_running(read)
+    text = await with_running(partial(read, peer=peer))
     shown, next_page = text.pages[:100], text.pages[100].page if text.pages[100:] else text.next_page
     advice = f'Call again with pages="{TextQuery(pages=str(pages)).pages_from(next_page)}".' if next_page else None
     next_offset = None

@@ -31,11 +31,16 @@ def _heading(hit: models.Hit) -> str:
     )
 
 
+def _peer(hit: models.Hit) -> str | None:
+    """As the argument that reads on in it."""
+    return hit.origin_hub and f"peer={named(hit.origin_hub)}"
+
+
 class Found(Untrusted, models.SearchResults):
     warning: str | None = None
 
     def content(self) -> str:
-        hits = (lines(f"[{_heading(hit)}]", quoted(hit.snippet)) for hit in self.items)
+        hits = (lines(f"[{facts(_heading(hit), _peer(hit))}]", quoted(hit.snippet)) for hit in self.items)
         return lines(*hits, *map(rendering.one_line, self.degraded))
 
     def rendered(self) -> str:
@@ -97,14 +102,19 @@ async def memory_search(
     exclude: Annotated[str, Field(description='Words and "phrases" that a hit must not have.')] = "",
     group_by: Annotated[Literal["artifact"] | None, Field(description="One hit for each file.")] = None,
     snippet_chars: Annotated[int | None, Field(ge=0, le=2000)] = None,
+    peers: Annotated[str | None, Field(description="Other hubs too: names, or all.")] = None,
 ) -> Found:
     """Search files and notes. Ask the whole question: a snippet mostly holds the answer, so no page need be read."""
     filters = filters_of(collection, path, media_type, tag, meta, created_from, created_to, include_superseded)
     warning = await search_warning(hub, artifact_id)
     search = partial(hub.search, q, limit=limit, cursor=cursor, artifact_id=artifact_id, filters=filters)
-    search = partial(search, exclude=exclude, group_by=group_by, snippet_chars=snippet_chars)
+    search = partial(search, exclude=exclude, group_by=group_by, snippet_chars=snippet_chars, peers=peers or ())
     results = await with_running(partial(search, project=project, author=author, type=type))
-    if artifact_id:
+    if peers:
+        # The count takes in the peers' files, which cannot be named from here.
+        missed = None if artifact_id or project or type else await _unread_files(hub, filters, None)
+        missed = f"{unsearched_files(results.unsearched)} {missed or ''}".strip() if results.unsearched else missed
+    elif artifact_id:
         missed = await unsearched_part(hub, artifact_id)
     else:
         missed = None if project or type else await _unread_files(hub, filters, results.unsearched)

@@ -114,6 +114,8 @@ def _reply(result: BaseModel) -> CallToolResult:
 
 async def _with_ids(caller: Caller, arguments: dict[str, Any]) -> dict[str, Any]:
     given = {to_snake(name): value for name, value in arguments.items()}
+    if given.get("peer"):
+        return given
     return given | {name: await find(caller, given[name]) for name, find in _IDS.items() if given.get(name) is not None}
 
 

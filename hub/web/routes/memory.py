@@ -8,9 +8,9 @@ from hub.memory.authored import Authored
 from hub.memory.facts import NoteFacts
 from hub.memory.graph import Links
 from hub.memory.inbox import Inbox
-from hub.memory.search.service import Search
 from hub.memory.timeline import History
 from hub.memory.wakeup import Wakeups
+from hub.outbound.peer_reading import PeerReading
 from hub.web.routing import Reply, Routes
 from ingest.access import Principal
 from sheaf.models import (
@@ -30,7 +30,7 @@ from sheaf.models import (
 )
 from sheaf.models._base import IdempotencyKey, Model, Paging
 from sheaf.models.memory import GraphQuery, InboxQuery, TimelineQuery, WakeupQuery
-from sheaf.models.notes import SearchQuery
+from sheaf.models.peers import PeerSearchQuery
 
 routes = Routes()
 
@@ -45,9 +45,9 @@ def _both(path: str) -> tuple[str, str]:
 
 
 @routes.add("GET", *_both("/search"))
-def search(search: Search, caller: Principal, query: SearchQuery) -> SearchResults:
+async def search(reading: PeerReading, caller: Principal, query: PeerSearchQuery) -> SearchResults:
     """Find pages and notes, best first. Any word may match, and a quoted phrase must."""
-    return search.find(caller, query)
+    return await reading.search(caller, query)
 
 
 @routes.add("POST", *_both("/notes"), statuses=(201, 200))
