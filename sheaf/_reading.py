@@ -128,7 +128,7 @@ class ReadingCalls:
         given = dict(filters or ()) | {name: value for name, value in named.items() if value is not None}
         given |= {"exclude": exclude, "group_by": group_by, "snippet_chars": snippet_chars}
         given["peers"] = ",".join(as_list(peers or ())) or None
-        query = models.peers.PeerSearchQuery.model_validate(
+        query = models.notes.PeerSearchQuery.model_validate(
             {"q": q, "limit": limit, "cursor": cursor, "mode": mode, "include_running": include_running, **given}
         )
         return await self._hub.call(models.SearchResults, "GET", "/v2/memory/search", query=query)

@@ -23,8 +23,8 @@ from sheaf._connection import parameters_of
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import ErrorReply, Hit, Note, Scope, SearchResults, Text
 from sheaf.models.derivation import TextQuery
-from sheaf.models.notes import SearchQuery
-from sheaf.models.peers import ALL_PEERS, PeerSearchQuery
+from sheaf.models.notes import PeerSearchQuery, SearchQuery
+from sheaf.models.peers import ALL_PEERS
 
 M = TypeVar("M", bound=BaseModel)
 

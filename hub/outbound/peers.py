@@ -19,8 +19,8 @@ from ingest.catalog.paging import bad_cursor
 from ingest.clock import Clock
 from sheaf.errors import ErrorCode, SheafError
 from sheaf.models import Peer, PeerList, Scope
-from sheaf.models._base import Paging
-from sheaf.models.peers import ALL_PEERS, PEER_NAME, PeerRequest
+from sheaf.models._base import PEER_NAME, Paging
+from sheaf.models.peers import ALL_PEERS, PeerRequest
 
 MOST_PEERS = 100
 MOVED = "The peer's URL has changed. Push the note again to send it there."

@@ -80,6 +80,7 @@ def omitted_if_none() -> Any:
 
 
 SUBJECT = "[a-z0-9._-]{1,128}"
+PEER_NAME = "[a-z0-9][a-z0-9._-]{0,63}"
 NO_NUL = r"^[^\x00]*$"
 
 Subject = Annotated[str, StringConstraints(pattern=f"^{SUBJECT}$")]

@@ -7,7 +7,18 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field, StringConstraints
 
-from sheaf.models._base import Listed, Model, Name, Paging, Request, Subject, Time, Visibility, omitted_if_none
+from sheaf.models._base import (
+    PEER_NAME,
+    Listed,
+    Model,
+    Name,
+    Paging,
+    Request,
+    Subject,
+    Time,
+    Visibility,
+    omitted_if_none,
+)
 from sheaf.models.derivation import Box
 from sheaf.models.filing import Filters
 
@@ -129,6 +140,15 @@ class SearchQuery(Paging, Filters):
         default=None, ge=0, le=2000, description="The longest that a snippet may be. By default five share 2,500."
     )
     include_running: bool = Field(default=False, description="Also the pages that first derivations have read so far.")
+
+
+class PeerSearchQuery(SearchQuery):
+    peers: str | None = Field(
+        default=None,
+        max_length=2000,
+        pattern=f"^{PEER_NAME}(, ?{PEER_NAME})*$",
+        description="Peers to search too: their names with commas between them, or `all`.",
+    )
 
 
 class HitSource(Model):

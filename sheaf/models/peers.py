@@ -4,11 +4,9 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field, StringConstraints
 
-from sheaf.models._base import Listed, Model, Request, Subject, Visibility
+from sheaf.models._base import PEER_NAME, Listed, Model, Request, Subject, Visibility
 from sheaf.models.artifacts import Readers
-from sheaf.models.notes import SearchQuery
 
-PEER_NAME = "[a-z0-9][a-z0-9._-]{0,63}"
 ALL_PEERS = "all"
 
 
@@ -30,15 +28,6 @@ class Peer(Model):
 
 class PeerList(Listed):
     peers: list[Peer]
-
-
-class PeerSearchQuery(SearchQuery):
-    peers: str | None = Field(
-        default=None,
-        max_length=2000,
-        pattern=f"^{PEER_NAME}(, ?{PEER_NAME})*$",
-        description="Peers to search too: their names with commas between them, or `all`.",
-    )
 
 
 class PushRequest(Request):

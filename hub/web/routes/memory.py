@@ -30,7 +30,7 @@ from sheaf.models import (
 )
 from sheaf.models._base import IdempotencyKey, Model, Paging
 from sheaf.models.memory import GraphQuery, InboxQuery, TimelineQuery, WakeupQuery
-from sheaf.models.peers import PeerSearchQuery
+from sheaf.models.notes import PeerSearchQuery
 
 routes = Routes()
 
