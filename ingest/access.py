@@ -15,6 +15,9 @@ PRIVATE, SHARED = "private", "shared"
 # The grantee of what is shared, and how that of a group begins.
 EVERYONE, GROUP = "*", "group:"
 
+# A subject, or a column of subjects.
+Who = str | ColumnElement[str]
+
 _HOLDER = collections.alias("holder")
 # A condition on `artifacts`: neither it nor its collection is in the trash.
 IS_LIVE = artifacts.c.trashed_at.is_(None) & ~(
@@ -72,20 +75,27 @@ def granted_to(principal: Principal) -> ColumnElement[bool]:
     return grants.c.grantee.in_(union_all(joined, *(select(literal(name)) for name in principal.grantees)))
 
 
-def _is_granted(principal: Principal, target: ColumnElement[Any], *how: ColumnElement[bool]) -> ColumnElement[bool]:
+def _is_granted(subject: Who, target: ColumnElement[Any], *how: ColumnElement[bool]) -> ColumnElement[bool]:
     """It starts from the target's few grants, and so costs the same for a member of any number of groups."""
-    is_member = exists().where(
-        group_members.c.grantee == grants.c.grantee, group_members.c.subject == principal.subject
-    )
-    is_named = grants.c.grantee.in_(principal.grantees) | is_member.correlate(grants)
+    is_member = exists().where(group_members.c.grantee == grants.c.grantee, group_members.c.subject == subject)
+    is_named = grants.c.grantee.in_([subject, EVERYONE]) | is_member.correlate_except(group_members)
     return exists().where(grants.c.target == target, is_named, *how).correlate_except(grants)
+
+
+def _is_reader(subject: Who, owner: ColumnElement[Any], *targets: ColumnElement[Any]) -> ColumnElement[bool]:
+    return or_(owner == subject, *(_is_granted(subject, it) for it in targets))
 
 
 def may_read(
     principal: Principal, owner: ColumnElement[Any], *targets: ColumnElement[Any], is_admin: bool
 ) -> ColumnElement[bool]:
     """The rule: a thing is read by its owner, by those to whom it or what holds it is granted, and by an admin."""
-    return true() if is_admin else or_(owner == principal.subject, *(_is_granted(principal, it) for it in targets))
+    return true() if is_admin else _is_reader(principal.subject, owner, *targets)
+
+
+def is_artifact_reader(subject: Who) -> ColumnElement[bool]:
+    """The rule for an artifact, apart from scopes and the trash. A column asks it for many subjects at once."""
+    return _is_reader(subject, artifacts.c.owner, *artifacts.c["collection_id", "family_id"])
 
 
 # The questions are kept, since they take longer to build than to ask. Their answers never are.
@@ -94,8 +104,7 @@ def may_read_artifact(principal: Principal) -> ColumnElement[bool]:
     """A condition on `artifacts`. Everything that shows any part of an artifact, or of its text, is filtered by it."""
     if not principal.has(Scope.ARTIFACT_READ):
         return false()
-    targets = artifacts.c["collection_id", "family_id"]
-    return IS_LIVE & may_read(principal, artifacts.c.owner, *targets, is_admin=principal.has(Scope.ARTIFACT_ADMIN))
+    return IS_LIVE if principal.has(Scope.ARTIFACT_ADMIN) else IS_LIVE & is_artifact_reader(principal.subject)
 
 
 @lru_cache(maxsize=1024)
@@ -114,7 +123,7 @@ def may_manage(principal: Principal, owner: ColumnElement[Any]) -> ColumnElement
 
 def may_write(principal: Principal, owner: ColumnElement[Any], collection: ColumnElement[Any]) -> ColumnElement[bool]:
     """Whether they may add, change and trash artifacts of this owner in this collection, which may be none."""
-    return may_manage(principal, owner) | _is_granted(principal, collection, grants.c.role == Role.WRITER)
+    return may_manage(principal, owner) | _is_granted(principal.subject, collection, grants.c.role == Role.WRITER)
 
 
 @lru_cache(maxsize=1024)
@@ -125,7 +134,7 @@ def may_change_artifact(principal: Principal) -> ColumnElement[bool]:
 @lru_cache(maxsize=1024)
 def may_restore_artifact(principal: Principal) -> ColumnElement[bool]:
     """A condition on `artifacts`: they may know of it in the trash. A writer may if they put it there themselves."""
-    writes = _is_granted(principal, artifacts.c.collection_id, grants.c.role == Role.WRITER)
+    writes = _is_granted(principal.subject, artifacts.c.collection_id, grants.c.role == Role.WRITER)
     is_open = exists().where(_HOLDER.c.id == artifacts.c.collection_id, _HOLDER.c.trashed_at.is_(None))
     as_writer = (artifacts.c.trashed_by == principal.subject) & writes & is_open.correlate(artifacts)
     return may_manage(principal, artifacts.c.owner) | as_writer

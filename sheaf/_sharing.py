@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 
 from sheaf import models
 from sheaf._connection import Connection, path_of
@@ -112,3 +112,11 @@ class SharingCalls:
     async def cancel_task(self, task_id: str) -> models.Task:
         path = path_of("/v1/tasks/{}/cancel", task_id)
         return (await self._hub.call(models.EventReceipt, "POST", path, repeatable=False)).task
+
+    async def trace(self, task_id: str) -> models.Trace:
+        """The task's ancestors and descendants, with their notes and artifacts, as far as the caller may read them."""
+        return await self._hub.call(models.Trace, "GET", path_of("/v1/tasks/{}/trace", task_id))
+
+    async def validate_plan(self, steps: Iterable[models.PlanStep]) -> models.PlanVerdict:
+        """Say what would keep these steps from running, and in which order they can. Nothing is created."""
+        return await self._hub.call(models.PlanVerdict, "POST", "/v1/plans/validate", models.Plan(steps=list(steps)))

@@ -2,10 +2,12 @@
 
 import hashlib
 import secrets
+from collections.abc import Collection
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Executable, bindparam, select
+from sqlalchemy import Connection, Executable, bindparam, select
 
 from hub.auth.tables import tokens
 from ingest import disk
@@ -31,6 +33,16 @@ def digest_of(token: str) -> str:
 
 def _describe(id: str, **columns: Any) -> Token:
     return Token(token_id=id, **columns)
+
+
+def live_principals(db: Connection, subjects: Collection[str], now: datetime) -> dict[str, set[Principal]]:
+    """For each of the subjects that has a live token, who its tokens let it be."""
+    is_live = tokens.c.expires_at.is_(None) | (tokens.c.expires_at > now)
+    query = select(tokens.c.subject, tokens.c.scopes).where(tokens.c.subject.in_(list(subjects)), is_live)
+    found: dict[str, set[Principal]] = {}
+    for subject, scopes in db.execute(query):
+        found.setdefault(subject, set()).add(Principal(subject, frozenset(map(Scope, scopes))))
+    return found
 
 
 class Tokens:

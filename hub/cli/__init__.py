@@ -25,6 +25,7 @@ _MODULES = {
     "trash": (),
     "jobs": ("jobs",),
     "memory": ("search", "note", "inbox"),
+    "tasks": ("task", "plan"),
     "webhooks": (),
     "peers": (),
     "tokens": (),

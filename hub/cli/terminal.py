@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TextIO
 
@@ -61,7 +61,7 @@ def show_marked(text: str, highlights: Iterable[tuple[int, int]]) -> None:
     _print(line + shown(text[position:]), sys.stdout)
 
 
-def show_json(value: BaseModel | Sequence[object]) -> None:
+def show_json(value: BaseModel | Sequence[object] | Mapping[str, object]) -> None:
     print(json.dumps(to_jsonable_python(value), indent=2))
 
 

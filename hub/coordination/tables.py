@@ -14,7 +14,7 @@ tasks = Table(
     required("state"),
     Column("intent", Text),
     Column("conversation_id", Text),
-    Column("parent_id", Text),
+    Column("parent_id", Text),  # never shown as it is: see `tasks_shown_to`
     required("references", JSON),  # the sender's `artifactRefs` and `correlation`
     Column("key", Text),  # the sender's idempotency key
     required("digest"),

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from hub.coordination import attachments
-from hub.coordination.access import is_party, may_see_task, summary
+from hub.coordination.access import is_party, may_see_task, summary, tasks_shown_to
 from hub.coordination.tables import events, tasks
 from hub.coordination.task_logs import TaskLogs
 from ingest.access import Principal, not_found
@@ -74,7 +74,7 @@ class Tasks:
         with self._catalog.write() as db:
             if key:
                 lock(db, "task key", principal.subject, key)
-            same_key = select(tasks).where(tasks.c.from_agent == principal.subject, tasks.c.key == key)
+            same_key = tasks_shown_to(principal).where(tasks.c.from_agent == principal.subject, tasks.c.key == key)
             if key and (earlier := db.execute(same_key).first()):
                 if earlier.digest != digest:
                     raise SheafError(
@@ -82,23 +82,31 @@ class Tasks:
                         "You have used this idempotencyKey for another task. Use a new one.",
                     )
                 return TaskReceipt(inserted=False, task=self._describe(db, principal, earlier))
+            own_parent = select(1).where(tasks.c.id == request.parent_task_id, is_party(principal.subject))
+            if request.parent_task_id and not db.scalar(own_parent):
+                raise SheafError(
+                    ErrorCode.INVALID_REQUEST,
+                    "You are neither the sender nor the recipient of such a task. Check parentTaskId.",
+                    {"fieldPath": "parentTaskId"},
+                )
             task_id, moment = new_id("task"), self._clock()
             db.execute(
                 tasks.insert(),
                 {"id": task_id, "from_agent": principal.subject, "to_agent": request.to_agent, "intent": request.intent}
-                | {"conversation_id": request.conversation_id, "key": key, "digest": digest}
+                | {"conversation_id": request.conversation_id, "parent_id": request.parent_task_id}
+                | {"key": key, "digest": digest}
                 | {"references": {"artifact_refs": request.artifact_refs, "correlation": request.correlation}}
                 | {"state": TaskState.SUBMITTED, "last_sequence": 0, "log_due": False}
                 | {"created_at": moment, "updated_at": moment},
             )
             first = EventRequest(kind=SUBMITTED, payload=request.payload, state=TaskState.SUBMITTED)
             self.append(db, task_id, principal.subject, first, attached)
-            return TaskReceipt(inserted=True, task=self._describe(db, principal, self._row(db, task_id)))
+            return TaskReceipt(inserted=True, task=self._describe(db, principal, self._shown(db, principal, task_id)))
 
     def get(self, principal: Principal, task_id: str) -> Task:
         principal.require(Scope.TASK_READ)
         with self._catalog.read() as db:
-            return self._describe(db, principal, self._row(db, task_id, may_see_task(principal)))
+            return self._describe(db, principal, self._shown(db, principal, task_id, may_see_task(principal)))
 
     def list_visible(self, principal: Principal, query: TaskQuery) -> TaskList:
         return self.list_where(principal, query, by=tasks.c.created_at)[0]
@@ -112,7 +120,7 @@ class Tasks:
         wanted = [may_see_task(principal), *also, *(tasks.c[name] == value for name, value in filters.items())]
         with self._catalog.read() as db:
             rows = db.execute(
-                after_cursor(select(tasks).where(*wanted), query.cursor, query.limit + 1, (by, tasks.c.id))
+                after_cursor(tasks_shown_to(principal).where(*wanted), query.cursor, query.limit + 1, (by, tasks.c.id))
             ).all()
             shown = _up_to_size(self._describe(db, principal, row) for row in rows[: query.limit])
             total = db.execute(select(func.count()).select_from(tasks).where(*wanted)).scalar_one()
@@ -148,7 +156,8 @@ class Tasks:
                 db, principal, earlier or self.append(db, task_id, principal.subject, request, attached, key)
             )
             # One who may write but not read learns the state, and nothing that others have said.
-            task = self._describe(db, principal, self._row(db, task_id), in_full=principal.has(Scope.TASK_READ))
+            row = self._shown(db, principal, task_id)
+            task = self._describe(db, principal, row, in_full=principal.has(Scope.TASK_READ))
         return EventReceipt(event=event, task=task)
 
     def cancel(self, principal: Principal, task_id: str) -> EventReceipt:
@@ -238,6 +247,12 @@ class Tasks:
     def _row(self, db: Connection, task_id: str, *only: ColumnElement[bool], locked: bool = False) -> AnyRow:
         query = select(tasks).where(tasks.c.id == task_id, *only)
         row = db.execute(for_update(query) if locked else query).first()
+        if row is None:
+            raise not_found("task")
+        return row
+
+    def _shown(self, db: Connection, principal: Principal, task_id: str, *only: ColumnElement[bool]) -> AnyRow:
+        row = db.execute(tasks_shown_to(principal).where(tasks.c.id == task_id, *only)).first()
         if row is None:
             raise not_found("task")
         return row

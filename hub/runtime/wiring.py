@@ -17,8 +17,10 @@ from hub.auth.tickets import Tickets
 from hub.auth.tokens import Tokens
 from hub.coordination.agents import Agents
 from hub.coordination.hub_tasks import HubTasks
+from hub.coordination.plans import Plans
 from hub.coordination.task_logs import TaskLogs
 from hub.coordination.tasks import Tasks
+from hub.coordination.traces import Traces
 from hub.derivation.cluster import Cluster
 from hub.derivation.finishing import Finisher
 from hub.derivation.held import HeldLeases
@@ -271,6 +273,8 @@ class Hub:
         tasks = add(Tasks(catalog, logs, get(Space), self._clock))
         hub_tasks = HubTasks(catalog, tasks)
         add(Agents(catalog, self._clock))
+        add(Traces(catalog))
+        add(Plans(catalog, self._clock))
         add(
             A2aServices(
                 get(Tokens), tasks, hub_tasks, get(Artifacts), get(Uploads), get(Intake), get(Texts), get(Search)

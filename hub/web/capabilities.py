@@ -30,6 +30,8 @@ def describe(settings: Settings, capacity: Capacity, principal: Principal) -> Ca
             "keywordSearch": True,
             "hybridSearch": settings.semantic,
             "tasks": True,
+            "traces": True,
+            "plans": True,
             "a2a": True,
             "mcp": True,
             "tus": True,

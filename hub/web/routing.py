@@ -79,6 +79,8 @@ class Route:
     # For OpenAPI, the media types of what the handler reads from `request`, and of what it writes by itself.
     reads: str | None
     writes: str | None
+    # The most that its JSON body may hold.
+    body_bytes: int
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         services, in_thread = request.app[SERVICES], offload_urgent if self.revokes else offload
@@ -96,7 +98,8 @@ class Route:
         if "headers" in self.hints:
             given["headers"] = parsing.from_headers(self.hints["headers"], request)
         if "body" in self.hints:
-            parse = partial(parsing.from_body, self.hints["body"], body := await parsing.json_bytes(request))
+            body = await parsing.json_bytes(request, self.body_bytes)
+            parse = partial(parsing.from_body, self.hints["body"], body)
             given["body"] = parse() if len(body) <= _SHORT_BODY_BYTES else await in_thread(parse)
         arguments = {
             name: given[name] if name in given else services[kind]
@@ -150,11 +153,13 @@ class Routes:
         revokes: bool = False,
         reads: str | None = None,
         writes: str | None = None,
+        body_bytes: int = parsing.MAX_JSON_BYTES,
     ) -> Callable[[H], H]:
         def register(handler: H) -> H:
             hints = get_type_hints(handler)
             self._routes += [
-                Route(method, path, handler, statuses, counted, frees, revokes, hints, reads, writes) for path in paths
+                Route(method, path, handler, statuses, counted, frees, revokes, hints, reads, writes, body_bytes)
+                for path in paths
             ]
             return handler
 

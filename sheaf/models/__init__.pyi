@@ -88,6 +88,11 @@ from sheaf.models.operations import WorkerStatus as WorkerStatus
 from sheaf.models.peers import Peer as Peer
 from sheaf.models.peers import PeerList as PeerList
 from sheaf.models.peers import PushReceipt as PushReceipt
+from sheaf.models.plans import Plan as Plan
+from sheaf.models.plans import PlanProblem as PlanProblem
+from sheaf.models.plans import PlanStep as PlanStep
+from sheaf.models.plans import PlanVerdict as PlanVerdict
+from sheaf.models.plans import ProblemCode as ProblemCode
 from sheaf.models.quotations import Match as Match
 from sheaf.models.quotations import Matches as Matches
 from sheaf.models.quotations import PageBoxes as PageBoxes
@@ -111,6 +116,9 @@ from sheaf.models.tasks import TaskReceipt as TaskReceipt
 from sheaf.models.tasks import TaskRequest as TaskRequest
 from sheaf.models.tasks import TaskState as TaskState
 from sheaf.models.tasks import TaskSummary as TaskSummary
+from sheaf.models.tasks import Trace as Trace
+from sheaf.models.tasks import TraceEdge as TraceEdge
+from sheaf.models.tasks import TraceNode as TraceNode
 from sheaf.models.webhooks import NewWebhook as NewWebhook
 from sheaf.models.webhooks import Post as Post
 from sheaf.models.webhooks import PostList as PostList

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, JsonValue, StringConstraints
 
-from sheaf.models._base import IdempotencyKey, Listed, Model, Name, Paging, Request, Subject
+from sheaf.models._base import IdempotencyKey, Listed, Model, Name, Paging, Request, Subject, omitted_if_none
 
 
 class TaskState(StrEnum):
@@ -25,16 +25,19 @@ class TaskState(StrEnum):
 
 
 ArtifactRef = str | dict[str, JsonValue]
+MAX_ARTIFACT_REFS = 64
 
 
 class TaskRequest(Request):
     to_agent: Subject
     intent: Name | None = None
     payload: JsonValue = None
-    artifact_refs: list[ArtifactRef] = Field(default_factory=list, max_length=64)
+    artifact_refs: list[ArtifactRef] = Field(default_factory=list, max_length=MAX_ARTIFACT_REFS)
     idempotency_key: IdempotencyKey | None = None
     conversation_id: Name | None = None
     correlation: JsonValue = None
+    # A task of which the caller is the sender or the recipient.
+    parent_task_id: Name | None = omitted_if_none()
 
 
 class TaskSummary(Model):
@@ -47,6 +50,8 @@ class TaskSummary(Model):
     last_sequence: int
     created_at: datetime
     updated_at: datetime
+    # Only for those who may read the parent.
+    parent_task_id: str | None = omitted_if_none()
 
 
 class Task(TaskSummary):
@@ -97,6 +102,27 @@ class EventList(Listed):
 class EventReceipt(Model):
     event: TaskEvent
     task: Task
+
+
+EdgeType = Literal["spawned", "produced", "uses"]
+
+
+class TraceNode(Model):
+    id: str = Field(description="`task:`, `note:` or `artifact:`, and its id.")
+    # Only a task has one.
+    state: TaskState | None = omitted_if_none()
+
+
+class TraceEdge(Model):
+    source: str
+    type: EdgeType
+    target: str
+
+
+class Trace(Model):
+    nodes: list[TraceNode]
+    edges: list[TraceEdge]
+    truncated: bool = Field(description="Whether the trace ended before all that the caller may read was in it.")
 
 
 class AgentCard(Model):

@@ -11,12 +11,12 @@ from tests.support.processes import SHEAF
 
 
 @asynccontextmanager
-async def connected(agent, transport="http", folder=None, **options):
+async def connected(agent, transport="http", folder=None, path="/mcp", **options):
     async with httpx2.AsyncClient(
         headers={"Authorization": f"Bearer {agent.token}"}, timeout=100, trust_env=False
     ) as pool:
         if transport == "http":
-            server = streamable_http_client(f"{agent.hub.url}/mcp", http_client=pool)
+            server = streamable_http_client(f"{agent.hub.url}{path}", http_client=pool)
         else:
             environment = {**os.environ, "SHEAF_URL": agent.hub.url, "SHEAF_TOKEN": agent.token}
             server = StdioServerParameters(command=SHEAF, args=["mcp"], env=environment, cwd=folder)

@@ -1,14 +1,8 @@
-"""The tools for notes and tasks. Each docstring is what a model reads."""
+"""The tools for notes. Each docstring is what a model reads."""
 
-import asyncio
-import json
-import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import Annotated, Any, TypeVar
-from urllib.parse import quote
+from typing import Annotated
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from hub.protocols.mcp import rendering
 from hub.protocols.mcp.reading_tools import artifact_text
@@ -21,46 +15,18 @@ from hub.protocols.mcp.toolkit import (
     Tools,
     Untrusted,
     VisibilityText,
+    polled,
 )
 from hub.protocols.names import is_artifact_id
 from sheaf import ErrorCode, SheafError, models
 from sheaf.models._base import omitted_if_none
 from sheaf.models.memory import ConsumerId, TimelineQuery
 from sheaf.models.notes import one_for_each_document
-from sheaf.models.tasks import EventQuery, TaskQuery
-
-T = TypeVar("T")
 
 tools = Tools()
 
 _READ_ON = "memory_read gives the whole of a note that is an excerpt."
-_POLL_SECONDS = 1
 _EDGES = 60
-_EVENTS = 5
-
-
-async def _polled(fetch: Callable[[], Awaitable[T]], is_news: Callable[[T], object], seconds: int) -> T:
-    deadline = time.monotonic() + seconds
-    while not is_news(result := await fetch()) and time.monotonic() < deadline:
-        await asyncio.sleep(_POLL_SECONDS)
-    return result
-
-
-def _without_bytes(payload: Any) -> Any:
-    """An A2A message may carry small files inline."""
-    with suppress(TypeError, KeyError):
-        parts = [
-            {**part, "raw": f"({len(part['raw']) * 3 // 4} bytes)"} if "raw" in part else part
-            for part in payload["message"]["parts"]
-        ]
-        return {**payload, "message": {**payload["message"], "parts": parts}}
-    return payload
-
-
-def _clipped(value: Any, size: int, offset: int = 0) -> Any:
-    value = _without_bytes(value)
-    text = json.dumps(value, ensure_ascii=False)
-    return value if len(text) <= size else {"excerpt": text[offset : offset + size], "characters": len(text)}
 
 
 class Written(Result, models.NoteReceipt):
@@ -255,7 +221,7 @@ async def memory_inbox(
     wait_seconds: Seconds = 0,
 ) -> Unread:
     """Fetch the oldest notes that were sent to you and that you have not acknowledged."""
-    page = await _polled(lambda: hub.inbox(consumer_id, limit=limit), lambda page: page.items, wait_seconds)
+    page = await polled(lambda: hub.inbox(consumer_id, limit=limit), lambda page: page.items, wait_seconds)
     items = [
         models.WakeupItem(note=models.NotePreview.of(item.note, 2000), reasons=item.reasons) for item in page.items
     ]
@@ -274,73 +240,3 @@ async def memory_inbox_ack(hub: Caller, cursor: str, consumer_id: ConsumerId | N
     """Acknowledge exactly the notes that came with a cursor from memory_inbox. They leave your inbox for good."""
     request = models.AckRequest(cursor=cursor, consumer_id=consumer_id)
     return await hub.call(models.Ack, "/v2/memory/inbox/ack", body=request)
-
-
-class Sent(Result, models.TaskSummary):
-    pass
-
-
-@tools.writing(idempotent=False)
-async def task_create(
-    hub: Caller,
-    to_agent: Annotated[str, Field(description="The recipient's subject.")],
-    intent: str | None = None,
-    payload: dict[str, JsonValue] | None = None,
-    artifact_refs: Annotated[
-        list[str] | None, Field(description="Ids. This grants nothing, so use artifact_share too.")
-    ] = None,
-    conversation_id: str | None = None,
-    idempotency_key: Annotated[str | None, Field(description="Makes a repeat harmless.")] = None,
-) -> Sent:
-    """Ask another agent to do something. It may be offline, and will find the task when it wakes."""
-    request = models.TaskRequest(
-        to_agent=to_agent,
-        intent=intent,
-        payload=payload,
-        artifact_refs=list(artifact_refs or ()),
-        conversation_id=conversation_id,
-        idempotency_key=idempotency_key,
-    )
-    return Sent(**vars(await hub.create_task(request)), next="Follow it with task_status(taskId, waitSeconds).")
-
-
-class Standing(Untrusted):
-    task: models.Task | None = None
-    events: list[models.TaskEvent] = Field(default_factory=list)
-    tasks: list[models.TaskSummary] = Field(default_factory=list)
-    next_cursor: str | None = None
-
-
-@tools.reading
-async def task_status(
-    hub: Caller,
-    task_id: Annotated[str | None, Field(description="Leave it out to list your tasks.")] = None,
-    cursor: Cursor = None,
-    wait_seconds: Seconds = 0,
-    offset: Annotated[int, Field(ge=0, description="Where the excerpts of long payloads begin.")] = 0,
-) -> Standing:
-    """Show a task with its events, or list the tasks that you have sent or been sent."""
-    if task_id is None:
-        listed = await hub.call(models.TaskList, "/v1/tasks", query=TaskQuery(limit=20, cursor=cursor))
-        return Standing(
-            tasks=[models.TaskSummary(**vars(task)) for task in listed.tasks],
-            next_cursor=listed.next_cursor,
-            next="Pass nextCursor as cursor for older tasks." if listed.next_cursor else None,
-        )
-    # The first event only repeats the task.
-    query, route = EventQuery(limit=_EVENTS, cursor=cursor or "1"), f"/v1/tasks/{quote(task_id, safe='')}"
-
-    async def look() -> tuple[models.Task, list[models.TaskEvent]]:
-        return await hub.task(task_id), (await hub.call(models.EventList, f"{route}/events", query=query)).events
-
-    task, events = await _polled(look, lambda seen: seen[1] or seen[0].state.final, wait_seconds)
-    last = events[-1].sequence if events else task.last_sequence
-    over = task.state.final and last >= task.last_sequence
-    clipped = {name: _clipped(getattr(task, name), 8000, offset) for name in ("payload", "correlation")}
-    steps = "" if over else "Pass nextCursor as cursor, with waitSeconds, for later events. "
-    return Standing(
-        task=task.model_copy(update=clipped | {"artifact_refs": [_clipped(ref, 200) for ref in task.artifact_refs]}),
-        events=[event.model_copy(update={"payload": _clipped(event.payload, 8000, offset)}) for event in events],
-        next_cursor=None if over else str(last),
-        next=f"{steps}If a payload is an `excerpt`, call again as before with offset={offset + 8000}.",
-    )

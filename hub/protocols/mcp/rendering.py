@@ -75,8 +75,12 @@ def preview(note: models.NotePreview, *more: object) -> str:
     return lines(note_heading(note, note.visibility, project, *more, note.excerpt and "excerpt"), quoted(note.body))
 
 
+def task_heading(task: models.TaskSummary) -> str:
+    intent, parent = task.intent and named(task.intent), task.parent_task_id and f"part of {task.parent_task_id}"
+    return facts(f"Task from {task.from_agent} to {task.to_agent}", intent, task.state, task.task_id, parent)
+
+
 def wakeup_item(item: models.WakeupItem) -> str:
-    if task := item.task:
-        intent = task.intent and named(task.intent)
-        return facts(f"Task from {task.from_agent} to {task.to_agent}", intent, task.state, task.task_id)
+    if item.task:
+        return task_heading(item.task)
     return preview(item.note, *item.reasons or ()) if item.note else ""

@@ -1,12 +1,16 @@
 """The MCP server, the same on either transport."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from mcp.server.lowlevel.helper_types import ReadResourceContents
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError, ToolError, UnexpectedToolError
-from mcp_types import CallToolResult, InputRequiredResult, Tool
-from pydantic import ValidationError
+from mcp.shared.exceptions import MCPError
+from mcp_types import INVALID_PARAMS, CallToolResult, InputRequiredResult, Tool
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from pydantic import AnyUrl, ValidationError
 
 from hub.protocols.mcp import (
     artifact_tools,
@@ -16,6 +20,7 @@ from hub.protocols.mcp import (
     search_tools,
     sharing_tools,
     structure_tools,
+    task_tools,
     upload_tools,
 )
 from hub.protocols.mcp.arguments import lean, unknown_argument, wrong_argument
@@ -24,6 +29,9 @@ from sheaf import ErrorCode, SheafError, __version__
 
 # A model is better told of a failure soon than kept waiting for retries.
 PATIENCE_SECONDS = 5
+
+# The code for a missing resource in the versions before 2026-07-28. The SDK gives only the later one, INVALID_PARAMS.
+_RESOURCE_NOT_FOUND = -32002
 
 _INSTRUCTIONS = (
     "Sheaf keeps files, their text, and notes and tasks between agents. To answer from files, give memory_search the "
@@ -46,16 +54,28 @@ class _LeanServer(MCPServer[Any]):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         schema = next((tool.input_schema for tool in await super().list_tools() if tool.name == name), None)
-        if schema and (mistake := unknown_argument(arguments, schema)):
+        if schema is None:
+            raise MCPError(INVALID_PARAMS, f"Unknown tool: {name[:80]!r}. tools/list names those that there are.")
+        if mistake := unknown_argument(arguments, schema):
             raise ToolError(f"{ErrorCode.INVALID_REQUEST}: {mistake}")
         try:
             return await super().call_tool(name, arguments, context)
         except UnexpectedToolError:
             raise
         except ToolError as error:
-            if schema and isinstance(cause := error.__cause__, ValidationError):
+            if isinstance(cause := error.__cause__, ValidationError):
                 raise ToolError(f"{ErrorCode.INVALID_REQUEST}: {wrong_argument(cause, lean(schema))}") from None
             raise ToolError(str(error.__cause__ or error)) from None
+
+    async def read_resource(
+        self, uri: AnyUrl | str, context: Context[Any, Any] | None = None
+    ) -> Iterable[ReadResourceContents] | InputRequiredResult:
+        try:
+            return await super().read_resource(uri, context)
+        except ResourceNotFoundError as error:
+            if context and context.request_context.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:
+                raise MCPError(_RESOURCE_NOT_FOUND, str(error), {"uri": str(uri)}) from None
+            raise
 
 
 def make_server(connect: Connect, has_session: bool) -> MCPServer[Any]:
@@ -71,6 +91,7 @@ def make_server(connect: Connect, has_session: bool) -> MCPServer[Any]:
         artifact_tools,
         sharing_tools,
         memory_tools,
+        task_tools,
     ):
         for tool in module.tools:
             server.add_tool(tool.bound(connect), annotations=tool.annotations, structured_output=False)

@@ -1,8 +1,10 @@
 """What the tools share: a client with the caller's token, honest annotations, and errors that say what to do next."""
 
+import asyncio
 import functools
 import inspect
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +44,7 @@ _IDS = {
     "collection": names.collection_id,
 }
 
+_POLL_SECONDS = 1
 _FRAME = {"role", "trust", "notice", "warning", "next"}
 
 NOT_FINAL = "Do not conclude that something is absent until artifact_status says that the reading has ended."
@@ -74,6 +77,13 @@ async def with_running(ask: Callable[..., Awaitable[T]]) -> T:
         if error.details.get("fieldPath") != "includeRunning":
             raise
     return await ask()
+
+
+async def polled(fetch: Callable[[], Awaitable[T]], is_news: Callable[[T], object], seconds: int) -> T:
+    deadline = time.monotonic() + seconds
+    while not is_news(result := await fetch()) and time.monotonic() < deadline:
+        await asyncio.sleep(_POLL_SECONDS)
+    return result
 
 
 # Given the request that the transport brought, if any.

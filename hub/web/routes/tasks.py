@@ -1,4 +1,4 @@
-"""Tasks, their events, and the registry of agents."""
+"""Tasks, their events and traces, plans, and the registry of agents."""
 
 from contextlib import aclosing, suppress
 
@@ -6,7 +6,9 @@ from aiohttp import hdrs, web
 
 from hub.auth.tokens import Tokens
 from hub.coordination.agents import Agents
+from hub.coordination.plans import Plans
 from hub.coordination.tasks import Tasks
+from hub.coordination.traces import Traces
 from hub.web.admission import admit_stream
 from hub.web.connections import until_hangup
 from hub.web.routing import EVENTS, Reply, Routes
@@ -20,13 +22,17 @@ from sheaf.models import (
     EventList,
     EventReceipt,
     EventRequest,
+    Plan,
+    PlanVerdict,
     Task,
     TaskList,
     TaskReceipt,
     TaskRequest,
+    Trace,
 )
 from sheaf.models._base import Paging
 from sheaf.models.events import ResumeHeaders
+from sheaf.models.plans import MAX_PLAN_BYTES
 from sheaf.models.tasks import EventQuery, TaskQuery
 
 routes = Routes()
@@ -94,6 +100,18 @@ async def get_events(
                 frame = f"id: {event.sequence}\ndata: {event.model_dump_json()}" if event else ": waiting"
                 await response.write(f"{frame}\n\n".encode())
     return response
+
+
+@routes.add("GET", _TASK + "/trace")
+def get_trace(traces: Traces, caller: Principal, task_id: str) -> Trace:
+    """Show a task's ancestors and descendants, with their notes and artifacts."""
+    return traces.of(caller, task_id)
+
+
+@routes.add("POST", "/v1/plans/validate", body_bytes=MAX_PLAN_BYTES)
+def validate_plan(plans: Plans, caller: Principal, body: Plan) -> PlanVerdict:
+    """Check a plan, and put its steps in order. Nothing is created."""
+    return plans.validate(caller, body)
 
 
 @routes.add("POST", "/v1/agents/register")

@@ -14,6 +14,7 @@ WRITING = {
     "memory_write",
     "memory_inbox_ack",
     "task_create",
+    "task_update",
     "artifact_upload",
     "artifact_share",
     "artifact_derive_outdated",
@@ -25,7 +26,7 @@ WRITING = {
 READING = {"memory_search", "memory_read", "memory_timeline", "memory_graph", "memory_wakeup", "memory_inbox"}
 READING |= {"task_status", "artifact_list", "artifact_status", "artifact_text", "artifact_page_image"}
 READING |= {"artifact_outline", "artifact_table", "artifact_passages", "artifact_locate"}
-READING |= {"artifact_access", "collection_list", "whoami"}
+READING |= {"artifact_access", "collection_list", "whoami", "task_trace", "plan_validate"}
 
 
 @pytest.fixture
