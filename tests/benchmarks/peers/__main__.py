@@ -31,6 +31,7 @@ ROWS = {
     "first": throughput.first_page,
     "search": searching.against_fts5,
     "million": searching.million,
+    "million-uploaded": searching.million_uploaded,
     "page": latency.one_page,
     "busy": searching.while_busy,
     "growth": growth.tenfold,

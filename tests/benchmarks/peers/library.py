@@ -5,7 +5,10 @@ Word frequencies follow Zipf's law over 50,000 words, of which the 100 commonest
 
 import hashlib
 import itertools
+import json
 import random
+import shutil
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -84,6 +87,27 @@ class Library:
                 list(senders.map(lambda number: self.add(Caller(hub.url, token), number), range(self.documents)))
             (folder / "complete").touch()
         return folder
+
+
+def repeat(folder, copy, times):
+    """A copy of a stopped hub, whose index has each page so many times. The catalog and the notes have it once."""
+    shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("notes"))
+    # A copied note would count as edited, and be indexed again.
+    (copy / "state" / "notes").symlink_to(folder / "state" / "notes")
+    index = copy / "state" / "index"
+    meta = json.loads((index / "meta.json").read_text())
+    for segment in meta["segments"] * (times - 1):
+        name = uuid.uuid4()
+        for file in index.glob(f"{uuid.UUID(segment['segment_id']).hex}.*"):
+            (index / "".join([name.hex, *file.suffixes])).hardlink_to(file)
+        meta["segments"].append(segment | {"segment_id": str(name)})
+    (index / "meta.json").write_text(json.dumps(meta))
+
+
+def segments_in(folder):
+    """How many pages each segment of a hub's index has."""
+    segments = json.loads((folder / "state" / "index" / "meta.json").read_text())["segments"]
+    return [it["max_doc"] - (it["deletes"]["num_deleted_docs"] if it["deletes"] else 0) for it in segments]
 
 
 # Plain text is cut at the last blank line within 4,000 characters, so pages of over 2,000 stay as they are made.

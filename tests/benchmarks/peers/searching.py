@@ -9,14 +9,24 @@ from functools import partial
 from tests.benchmarks.peers import documents
 from tests.benchmarks.peers.bench import figure, latencies, target, timed
 from tests.benchmarks.peers.hubs import running, scanning
-from tests.benchmarks.peers.library import FEW, FIFTY_THOUSAND, HALF, MILLION, OWNER, STOP_WORDS, questions
+from tests.benchmarks.peers.library import (
+    FEW,
+    FIFTY_THOUSAND,
+    HALF,
+    MILLION,
+    OWNER,
+    STOP_WORDS,
+    questions,
+    repeat,
+    segments_in,
+)
 
-_HITS = 10
+_HITS, _QUESTIONS = 10, 250
 
 
 def _times(ask):
     """Other questions come first, so that the index is in memory and no answer is."""
-    asked = questions(250)
+    asked = questions(_QUESTIONS)
     for question in asked[200:]:
         assert len(ask(question)) == _HITS
     return [timed(ask, question) for question in asked[:200]]
@@ -54,15 +64,38 @@ def against_fts5(bench):
     figure("Sheaf against FTS5 without stop words", f"{tuned / sheaf:.2f} times")
 
 
+def _at_a_million(hub, shares):
+    for subject, share in shares.items():
+        ask, before = hub.caller(subject).search, hub.cpu_seconds()[0]
+        _, tail = latencies(f"a caller who may read {share}", _times(ask))
+        figure("the hub's CPU for each question", f"{(hub.cpu_seconds()[0] - before) / _QUESTIONS * 1000:.1f} ms")
+        target("95th percentile", tail, most=40, unit=" ms")
+    target("the hub, without mapped index files", hub.megabytes(), most=300, unit=" MB")
+
+
 def million(bench):
-    """1,000,000 pages"""
+    """1,000,000 REPEATED pages: the index has each of 50,000 twenty times, and the catalog has it once"""
+    folder, copy = FIFTY_THOUSAND.kept_in(bench.keep), bench.scratch / "repeated"
+    # An index of an older format is rebuilt first.
+    with running(folder):
+        pass
+    repeat(folder, copy, MILLION.pages // FIFTY_THOUSAND.pages)
+    with running(copy) as hub:
+        owner = hub.caller(OWNER)
+        one = next(it for it in owner.get("/v1/artifacts")["artifacts"] if not it["readers"])
+        owner.call("POST", f"/v1/artifacts/{one['artifactId']}/policy", {"visibility": "private", "readers": [FEW]})
+        _at_a_million(hub, {HALF: "half", FEW: "0.2%"})
+    segments = segments_in(copy)
+    assert sum(segments) == MILLION.pages
+    figure("segments, each of which costs time", len(segments))
+
+
+def million_uploaded(bench):
+    """1,000,000 different pages"""
     folder, began = MILLION.kept_in(bench.keep), time.perf_counter()
     with running(folder) as hub:
         figure("until the hub is ready", f"{time.perf_counter() - began:.1f} s")
-        for subject, share in ((HALF, "half"), (FEW, "0.1%")):
-            _, tail = latencies(f"a caller who may read {share}", _times(hub.caller(subject).search))
-            target("95th percentile", tail, most=50, unit=" ms")
-        target("the hub, without mapped index files", hub.megabytes(), most=300, unit=" MB")
+        _at_a_million(hub, {HALF: "half", FEW: "0.1%"})
 
 
 def while_busy(bench):
