@@ -12,8 +12,10 @@ from workers.page import BlockType
 _PARAGRAPH = re.compile(r"^#{1,6} .*|\S.*(?:\n(?!#{1,6} )[^\S\n]*\S.*)*", re.MULTILINE)
 _MARKDOWN_HEADER = re.compile(r"\|.*\n\|[-:| ]+\n")
 _LINE = re.compile(r".+")
+# It begins with one set of characters, which lets `re` skip from one of them to the next.
 _STOP = re.compile(
-    r"""[.!?؟।]["')\]”’]{0,3}(?:\^?\d{1,3}(?<!\d\.\d)(?<!\d\.\d\d)(?<!\d\.\d{3}))?\s+|[。！？][」』）]?"""
+    r"[.!?؟।。！？](?:(?<=[。！？])[」』）]?|"
+    r"""["')\]”’]{0,3}(?:\^?\d{1,3}(?<!\d\.\d)(?<!\d\.\d\d)(?<!\d\.\d{3}))?\s+)"""
 )
 # An initial, an abbreviation or the number of an item.
 _SHORT = "Mrs?|Ms|Dr|Prof|St|Nos?|Nr|Fig|Abb|Art|Vol|Inc|Co|pp|vs|al|vgl|bzw|ca|Jan|Feb|Aug|Sept?|Oct|Nov|Dec"

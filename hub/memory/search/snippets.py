@@ -18,7 +18,7 @@ USUAL_LENGTH = 500
 _LEAST_WORTH = 0.2
 # What a joint takes at most, and what is saved where two pieces follow each other.
 _JOINT, _SAVED = 3, 2
-_SPACE = re.compile(r"\s{2,}|[^\S\t]")
+_SPACE = re.compile(r"\s(?:\s+|(?<![\t ]))")
 _AS_WRITTEN = (BlockType.TABLE, BlockType.CODE)
 
 

@@ -9,7 +9,7 @@ import threading
 import pytest
 import tantivy
 
-from hub.memory.search import keyword, ranking
+from hub.memory.search import keyword, ranking, terms
 from hub.memory.search.entries import IndexEntry, Narrowing, Pointer, reader_label
 from hub.memory.search.hits import Candidate
 from hub.memory.search.queries import EXACT
@@ -111,6 +111,13 @@ def test_a_few_pages_in_another_language_rank_as_they_do_under_a_filter(index):
     )
     assert free == filtered and free[:2] == ["both", "stemmed"] and len(free) == 31
     assert [snapshot.languages_of(Pointer(name, 0)) for name in ("both", "tide1", "other1")] == [("german",), (), None]
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_every_sign_parts_words_however_many_kinds_a_text_has(count):
+    signs = ["_", "\u1680", *(chr(0x2500 + at) for at in range(count))]
+    text = "".join(f"ёж{at}{sign}" for at, sign in enumerate(signs))
+    assert terms.words(text) == tuple(f"еж{at}" for at in range(count + 2))
 
 
 async def test_the_order_is_the_same_for_any_limit_and_only_readable_text_has_a_say(idle_hub, monkeypatch):
