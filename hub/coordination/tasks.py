@@ -36,6 +36,8 @@ from sheaf.models.tasks import EventQuery, TaskQuery
 
 M = TypeVar("M", bound=BaseModel)
 AnyRow = Row[*tuple[Any, ...]]
+# Is given the transaction of an event and its task's id, to commit something with it.
+Alongside = Callable[[Connection, str], None]
 
 SUBMITTED = "task.submitted"
 # A list ends early once its items add up to this, since each payload may be large.
@@ -64,7 +66,13 @@ class Tasks:
         self._logs = logs
         self._clock = clock
 
-    def create(self, principal: Principal, request: TaskRequest, attached: Sequence[str] = ()) -> TaskReceipt:
+    def create(
+        self,
+        principal: Principal,
+        request: TaskRequest,
+        attached: Sequence[str] = (),
+        alongside: Alongside | None = None,
+    ) -> TaskReceipt:
         principal.require(Scope.TASK_WRITE)
         digest = hashlib.sha256(
             json.dumps(request.model_dump(exclude_defaults=True), sort_keys=True).encode()
@@ -101,6 +109,8 @@ class Tasks:
             )
             first = EventRequest(kind=SUBMITTED, payload=request.payload, state=TaskState.SUBMITTED)
             self.append(db, task_id, principal.subject, first, attached)
+            if alongside:
+                alongside(db, task_id)
             return TaskReceipt(inserted=True, task=self._describe(db, principal, self._shown(db, principal, task_id)))
 
     def get(self, principal: Principal, task_id: str) -> Task:
@@ -143,6 +153,7 @@ class Tasks:
         request: EventRequest,
         attached: Sequence[str] = (),
         key: str | None = None,
+        alongside: Alongside | None = None,
     ) -> EventReceipt:
         principal.require(Scope.TASK_WRITE)
         if request.kind == SUBMITTED or request.state == TaskState.SUBMITTED:
@@ -155,6 +166,8 @@ class Tasks:
             event = self._event(
                 db, principal, earlier or self.append(db, task_id, principal.subject, request, attached, key)
             )
+            if alongside:
+                alongside(db, task_id)
             # One who may write but not read learns the state, and nothing that others have said.
             row = self._shown(db, principal, task_id)
             task = self._describe(db, principal, row, in_full=principal.has(Scope.TASK_READ))

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, func, select
 
 from hub.auth.tables import tokens
 from hub.events.streams import may_hear
@@ -28,7 +28,7 @@ _CURSOR = "webhooks' cursor"
 _BATCH = 500
 # Events that come in a burst share one look at the catalog.
 _GATHER_SECONDS = 0.03
-_ALL = select(webhooks).order_by(webhooks.c.owner)
+_EARLIEST = select(func.min(webhooks.c.since))
 
 
 def subscriber(db: Connection, hook: WebhookRecord, now: datetime) -> Principal:
@@ -49,6 +49,12 @@ def event_to_send(db: Connection, post: PostRecord, now: datetime) -> tuple[Webh
         ).first():
             return hook, principal, event_of(row)
     return None
+
+
+def still_to_queue(db: Connection) -> Select[str]:
+    """The subjects of the events whose posts may not be queued yet."""
+    is_ahead = outbox.c.position.is_(None) | (outbox.c.position > int(fact(db, _CURSOR) or 0))
+    return select(outbox.c.subject).where(is_ahead, outbox.c.type.in_(TYPES))
 
 
 def signed_call(hook: WebhookRecord, post: PostRecord, body: bytes, hosts: Collection[str], now: datetime) -> Call:
@@ -100,12 +106,12 @@ class Subscribers:
     def step(self) -> bool | None:
         """Whether there may be more to do. None if there is no webhook."""
         with self._catalog.read() as db:
-            if not (hooks := fetch_all(db, WebhookRecord, _ALL)):
+            if (earliest := db.scalar(_EARLIEST)) is None:
                 return None
             stored, last = fact(db, _CURSOR), last_position(db)
-            start = max(int(stored or 0), self._seen, min(hook.since for hook in hooks))
+            start = max(int(stored or 0), self._seen, earliest)
             end = min(start + _BATCH, last)
-            new = self._posts_for(db, hooks, start, end) if end > start else []
+            new = self._posts_for(db, start, end) if end > start else []
         if new:
             with self._catalog.write() as db:
                 lock(db, _CURSOR)
@@ -117,10 +123,13 @@ class Subscribers:
         self._seen = end
         return end < last
 
-    def _posts_for(self, db: Connection, hooks: list[WebhookRecord], start: int, end: int) -> list[PostRecord]:
+    def _posts_for(self, db: Connection, start: int, end: int) -> list[PostRecord]:
         due = select(*outbox.c["position", "type", "subject", "event_id", "at"]).order_by(outbox.c.position)
         due = due.where(outbox.c.position > start, outbox.c.position <= end, outbox.c.type.in_(TYPES))
         happened, new, now = db.execute(due).all(), [], self._clock()
+        # Those about other tasks are not even read, however many there are.
+        concerned = webhooks.c.task_id.is_(None) | webhooks.c.task_id.in_({row.subject for row in happened})
+        hooks = fetch_all(db, WebhookRecord, select(webhooks).where(concerned).order_by(webhooks.c.owner))
         for _, alike in groupby(hooks, lambda hook: (hook.owner, hook.scopes)):
             wanted = [
                 (hook, row)

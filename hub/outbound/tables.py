@@ -20,6 +20,7 @@ webhooks = Table(
     required("since", BigInteger),  # the outbox's position when it was made
     required("created_at", Moment),
     Index(None, "owner", "created_at", "id"),
+    Index(None, "task_id"),
 )
 
 # Who may use one is in `grants`.

@@ -45,6 +45,11 @@ class WebhookRecord:
     since: int
     created_at: datetime
 
+    @property
+    def host(self) -> str:
+        """All that may be recorded of the URL, since its path may be a secret too."""
+        return URL(self.url).raw_authority
+
 
 def listed_url(text: str, hosts: Collection[str]) -> URL | None:
     """As it will be called, if the operator has listed its host and port. The check and the call read it alike."""
@@ -54,6 +59,13 @@ def listed_url(text: str, hosts: Collection[str]) -> URL | None:
     except ValueError:
         return None
     return url if is_listed and url.scheme in ("http", "https") and "@" not in url.raw_authority else None
+
+
+def require_room(db: Connection, hook: WebhookRecord, *counted: ColumnElement[bool]) -> None:
+    alike = (webhooks.c.owner == hook.owner) & (webhooks.c.kind == hook.kind)
+    if db.execute(select(func.count()).where(alike, *counted)).scalar_one() >= MOST_WEBHOOKS:
+        message = f"You have {MOST_WEBHOOKS} of these already. Delete one first."
+        raise SheafError(ErrorCode.STATE_CONFLICT, message, {"limit": MOST_WEBHOOKS})
 
 
 def remove(db: Connection, *which: ColumnElement[bool]) -> list[str]:
@@ -108,15 +120,11 @@ class Webhooks:
             created_at=self._clock(),
         )
 
-    def add(self, db: Connection, hook: WebhookRecord) -> None:
+    def add(self, db: Connection, hook: WebhookRecord, *counted: ColumnElement[bool]) -> None:
         lock(db, "webhooks", hook.owner)
-        alike = (webhooks.c.owner == hook.owner) & (webhooks.c.kind == hook.kind)
-        if db.execute(select(func.count()).where(alike)).scalar_one() >= MOST_WEBHOOKS:
-            message = f"You have {MOST_WEBHOOKS} of these already. Delete one first."
-            raise SheafError(ErrorCode.STATE_CONFLICT, message, {"limit": MOST_WEBHOOKS})
+        require_room(db, hook, *counted)
         db.execute(webhooks.insert(), asdict(hook))
-        # The path of a URL may be a secret too.
-        audit.record(db, hook.created_at, hook.owner, "webhook.create", hook.id, host=URL(hook.url).raw_authority)
+        audit.record(db, hook.created_at, hook.owner, "webhook.create", hook.id, host=hook.host)
         announce(db, WEBHOOK_MADE, hook.id)
 
     def list_own(self, principal: Principal, paging: Paging) -> WebhookList:

@@ -44,7 +44,7 @@ async def answer(
         "method": request.method,
         "scheme": request.scheme,
         "path": request.path,
-        "query_string": b"",
+        "query_string": request.rel_url.raw_query_string.encode(errors="replace"),
         "headers": [(name.lower(), value) for name, value in request.raw_headers],
         "state": dict(state or {}),
     }

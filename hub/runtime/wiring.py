@@ -66,6 +66,8 @@ from hub.outbound.pushes import PUSH, Pushes
 from hub.outbound.sender import Courier, Sender
 from hub.outbound.subscribers import EventCourier, Subscribers
 from hub.outbound.webhooks import STANDARD, Webhooks
+from hub.protocols.a2a.courier import NotificationCourier
+from hub.protocols.a2a.push_configs import NOTIFICATION, PushConfigs
 from hub.protocols.a2a.services import A2aServices
 from hub.runtime import allocator
 from hub.runtime.extras import require_extra
@@ -275,9 +277,19 @@ class Hub:
         add(Agents(catalog, self._clock))
         add(Traces(catalog))
         add(Plans(catalog, self._clock))
+        hosts = self.settings.webhook_hosts
+        configs = add(PushConfigs(catalog, add(Webhooks(catalog, hosts, self._clock)), hosts, self._clock))
         add(
             A2aServices(
-                get(Tokens), tasks, hub_tasks, get(Artifacts), get(Uploads), get(Intake), get(Texts), get(Search)
+                get(Tokens),
+                tasks,
+                hub_tasks,
+                get(Artifacts),
+                get(Uploads),
+                get(Intake),
+                get(Texts),
+                get(Search),
+                configs,
             )
         )
         self._background.append(hub_tasks.run)
@@ -299,9 +311,9 @@ class Hub:
 
     def _wire_outbound(self) -> None:
         add, catalog, clock, hosts = self._add, self.stores.catalog, self._clock, self.settings.webhook_hosts
-        add(Webhooks(catalog, hosts, clock))
         couriers: dict[str, Courier] = {STANDARD: EventCourier(catalog, hosts, clock)}
         couriers[PUSH] = add(Pushes(catalog, self.stores.files, self.settings.hub_name, clock))
+        couriers[NOTIFICATION] = NotificationCourier(catalog, self.services[A2aServices], hosts, clock)
         sender = Sender(catalog.outbox, add(Posts(catalog, clock)), add(Calls()), couriers)
         add(Peers(catalog, clock))
         add(PeerReading(catalog, self.services[Search], self.services[Calls]))
@@ -328,6 +340,7 @@ class Hub:
             "remove what was unpacked in vain": get(Unpacker).sweep,
             "forget expired tickets": get(Tickets).sweep,
             "give up old posts": get(Posts).sweep,
+            "forget the push configurations of ended tasks": get(PushConfigs).sweep,
             "write the task logs": get(TaskLogs).write_due,
         }
         self._background.append(add(Upkeep(catalog, eraser, collector, sweeps, self.settings.gc_hours, clock)).run)

@@ -20,6 +20,7 @@ from hub.web.connections import CONNECTIONS, Connections
 from hub.web.drain import DRAIN, Drain
 from hub.web.limits import limits_of
 from hub.web.routes import (
+    a2a,
     access,
     artifacts,
     collections,
@@ -56,6 +57,7 @@ _MODULES = (
     units,
     memory,
     tasks,
+    a2a,
     protocols,
     events,
     webhooks,
@@ -116,6 +118,7 @@ async def _every_request(request: web.Request, handler: Handler) -> web.StreamRe
     except Exception as cause:
         error = failures.explain(cause)
         response, code = failures.envelope(error), error.code
+        a2a.restate(request, response, error)
         if request.writer.output_size and request.transport:
             # Too late for an envelope. The connection is broken off, so that no one takes a part for the whole.
             request.transport.abort()

@@ -51,6 +51,7 @@ async def ask_everything(agent, known, task_ids, only_reading):
         ):
             call = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
             answers[method, task_id] = json.dumps((await agent.ok("POST", "/a2a", call))["result"])
+        answers["HTTP+JSON", task_id] = json.dumps(await agent.get(f"/a2a/tasks/{task_id}"))
         async with connected(agent) as client:
             for tool in (await client.list_tools()).tools:
                 for arguments in (

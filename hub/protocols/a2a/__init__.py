@@ -1,4 +1,4 @@
-"""A2A. Only `parts` can be imported without the SDK."""
+"""A2A. What the hub needs at its start is imported without the SDK."""
 
 import os
 

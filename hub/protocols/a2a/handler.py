@@ -1,10 +1,8 @@
-"""The A2A methods. The SDK parses, dispatches and translates between versions. The hub's tasks are the store."""
+"""The A2A methods, for every binding and version. The hub's tasks are the store."""
 
 import asyncio
-import json
-import re
-from collections.abc import AsyncGenerator, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, aclosing, contextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, contextmanager, suppress
 from datetime import UTC
 from typing import Any, NoReturn
 
@@ -12,21 +10,18 @@ from a2a import types as a2a
 from a2a.server.context import ServerCallContext
 from a2a.server.events import Event
 from a2a.server.request_handlers.request_handler import RequestHandler, validate_request_params
-from a2a.server.routes.common import DefaultServerCallContextBuilder
-from a2a.server.routes.jsonrpc_dispatcher import JsonRpcDispatcher
 from a2a.utils import errors
+from a2a.utils.proto_utils import validate_proto_required_fields
 from a2a.utils.task import apply_history_length, validate_history_length, validate_page_size
 from sqlalchemy import ColumnElement
-from starlette.requests import Request
-from starlette.types import Message, Receive, Scope, Send
 
 from hub.coordination.access import HUB_AGENT
 from hub.coordination.tables import tasks
+from hub.outbound.webhooks import WebhookRecord
 from hub.protocols.a2a import sending
-from hub.protocols.a2a.parts import is_legacy
+from hub.protocols.a2a.push_configs import PushConfig, PushConfigs
 from hub.protocols.a2a.services import A2aServices
-from hub.protocols.a2a.views import STATES, View, context_of
-from hub.protocols.asgi import Application
+from hub.protocols.a2a.views import STATES, View, context_of, push_config
 from hub.web.failures import explain
 from ingest.access import Principal
 from ingest.catalog.paging import make_cursor
@@ -38,7 +33,6 @@ from sheaf.models.tasks import TaskQuery
 
 # A list of tasks ends early once it is this long.
 _PAGE_BYTES = 2_000_000
-_LEGACY_VERSION = re.compile(r"[vV]?0(\.[0-9]+)*")
 
 # Cuts a block short when the caller leaves.
 UntilHangup = Callable[[], AbstractAsyncContextManager[None]]
@@ -67,7 +61,7 @@ def _rests(state: TaskState | None) -> bool:
     return state is not None and (state.final or state == TaskState.INPUT_REQUIRED)
 
 
-class _Handler(RequestHandler):
+class Handler(RequestHandler):
     """One for each request."""
 
     def __init__(
@@ -77,15 +71,18 @@ class _Handler(RequestHandler):
         self._services = services
         self._principal = principal
         self._view = View(services, principal, base_url)
-        self._legacy = legacy
+        self._base_url = base_url
+        self.legacy = legacy
 
     @validate_request_params
     async def on_message_send(self, params: a2a.SendMessageRequest, context: ServerCallContext) -> a2a.Task:
         with _in_a2a_terms():
             task = await self._send(params)
-            # Version 0.3 leaves it open whether a bare request waits, and a peer may be away for days.
-            unasked = self._legacy and not params.HasField("configuration") and task.to_agent != HUB_AGENT
-            if not (params.configuration.return_immediately or unasked or _rests(task.state)):
+            # Version 0.3 leaves it open whether a bare request waits, and an agent may be away for days.
+            unasked = self.legacy and not params.HasField("configuration") and task.to_agent != HUB_AGENT
+            # The recipient would wait for itself.
+            is_at_work = bool(params.message.task_id) and self._principal.subject == task.to_agent
+            if not (params.configuration.return_immediately or unasked or is_at_work or _rests(task.state)):
                 with suppress(TimeoutError):
                     updates = self._updates(task)
                     async with self._until_hangup(), asyncio.timeout(LONGEST_WAIT), aclosing(updates):
@@ -101,7 +98,7 @@ class _Handler(RequestHandler):
             task = await self._send(params)
             first = await offload(self._view.task, task)
             yield apply_history_length(first, params.configuration)
-            if self._legacy and task.state.final:
+            if self.legacy and task.state.final:
                 yield a2a.TaskStatusUpdateEvent(task_id=first.id, context_id=first.context_id, status=first.status)
             async for update in self._updates(task):
                 yield update
@@ -163,17 +160,63 @@ class _Handler(RequestHandler):
     async def on_get_extended_agent_card(self, params: Any, context: ServerCallContext) -> NoReturn:
         raise errors.UnsupportedOperationError("The hub has no card but its public one.")
 
-    async def _no_push(self, params: Any, context: ServerCallContext) -> NoReturn:
-        raise errors.PushNotificationNotSupportedError
+    async def on_create_task_push_notification_config(
+        self, params: a2a.TaskPushNotificationConfig, context: ServerCallContext
+    ) -> a2a.TaskPushNotificationConfig:
+        async with self._configs_of(params) as configs:
+            hook = await self._draft(params.task_id, params)
+            await offload(configs.put, hook, params.task_id)
+        shown = push_config(hook, params.task_id)
+        shown.token = params.token
+        return shown
 
-    on_create_task_push_notification_config = on_get_task_push_notification_config = _no_push
-    on_list_task_push_notification_configs = on_delete_task_push_notification_config = _no_push
+    async def on_get_task_push_notification_config(
+        self, params: a2a.GetTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> a2a.TaskPushNotificationConfig:
+        async with self._configs_of(params) as configs:
+            return push_config(await offload(configs.get, self._principal, params.task_id, params.id), params.task_id)
+
+    async def on_list_task_push_notification_configs(
+        self, params: a2a.ListTaskPushNotificationConfigsRequest, context: ServerCallContext
+    ) -> a2a.ListTaskPushNotificationConfigsResponse:
+        async with self._configs_of(params) as configs:
+            hooks = await offload(configs.list_own, self._principal, params.task_id)
+        return a2a.ListTaskPushNotificationConfigsResponse(configs=[push_config(it, params.task_id) for it in hooks])
+
+    async def on_delete_task_push_notification_config(
+        self, params: a2a.DeleteTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> None:
+        async with self._configs_of(params) as configs:
+            await offload(configs.delete, self._principal, params.task_id, params.id)
+
+    def _require_pushes(self) -> None:
+        if not self._services.push_configs.are_offered:
+            message = "This hub sends no push notifications. Its operator can list hosts in SHEAF_WEBHOOK_HOSTS."
+            raise errors.PushNotificationNotSupportedError(message)
+
+    @asynccontextmanager
+    async def _configs_of(self, params: Any) -> AsyncIterator[PushConfigs]:
+        """What each of the four methods checks first."""
+        self._require_pushes()
+        validate_proto_required_fields(params)
+        with _in_a2a_terms():
+            await self._task(params.task_id)
+            yield self._services.push_configs
+
+    async def _draft(self, task_id: str, given: a2a.TaskPushNotificationConfig) -> WebhookRecord:
+        login = given.authentication
+        config = PushConfig(given.id, given.token, login.scheme, login.credentials, self.legacy, self._base_url)
+        return await offload(self._services.push_configs.draft, self._principal, task_id, given.url, config)
 
     async def _send(self, params: a2a.SendMessageRequest) -> Task:
         validate_history_length(params.configuration)
+        hook = None
         if params.configuration.HasField("task_push_notification_config"):
-            raise errors.PushNotificationNotSupportedError
-        return await self._task(await sending.send(self._services, self._principal, params))
+            self._require_pushes()
+            # A repeated message has its task already, and must not be refused for want of room.
+            task_id = await sending.recall(self._services, self._principal, params) or params.message.task_id
+            hook = await self._draft(task_id, params.configuration.task_push_notification_config)
+        return await self._task(await sending.send(self._services, self._principal, params, hook))
 
     async def _caller(self) -> Principal:
         return await offload(self._services.tokens.confirm, self._principal.token_id)
@@ -201,49 +244,3 @@ class _Handler(RequestHandler):
                 )
                 if _rests(state):
                     return
-
-
-class _Versioned(DefaultServerCallContextBuilder):
-    """The names of the methods tell the versions apart, so a caller need not send the header."""
-
-    def __init__(self, legacy: bool) -> None:
-        self._version = "0.3" if legacy else "1.0"
-
-    def build(self, request: Request) -> ServerCallContext:
-        context = super().build(request)
-        # Cut short, since the SDK fails on a number of thousands of digits.
-        named = context.state["headers"].get("a2a-version", self._version)[:100]
-        # It would report this mismatch as an internal error, since version 0.3 has no code for it.
-        if self._version == "0.3" and named and not _LEGACY_VERSION.fullmatch(named):
-            raise errors.InvalidRequestError("This method is of version 0.3. Send `A2A-Version: 0.3`, or none.")
-        context.state["headers"]["a2a-version"] = named
-        return context
-
-
-def _marked_final(chunk: bytes) -> bytes:
-    """A 0.3 stream ends on an update that says `final`. The SDK does not say so of one that asks for input."""
-    if not (chunk.startswith(b"data: ") and b"input-required" in chunk):
-        return chunk
-    frame = json.loads(chunk.removeprefix(b"data: "))
-    result = frame.get("result", {})
-    if result.get("kind") == "status-update" and result["status"]["state"] == "input-required":
-        result["final"] = True
-    return f"data: {json.dumps(frame)}\n\n".encode()
-
-
-def application(
-    services: A2aServices, principal: Principal, base_url: str, call: object, until_hangup: UntilHangup
-) -> Application:
-    legacy = is_legacy(call)
-    dispatcher = JsonRpcDispatcher(
-        _Handler(services, principal, base_url, legacy, until_hangup), _Versioned(legacy), enable_v0_3_compat=True
-    )
-
-    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_marked(message: Message) -> None:
-            await send({**message, "body": _marked_final(message.get("body", b""))})
-
-        response = await dispatcher.handle_requests(Request(scope, receive))
-        await response(scope, receive, send_marked if legacy else send)
-
-    return answer

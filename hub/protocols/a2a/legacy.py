@@ -8,6 +8,8 @@ from a2a.compat.v0_3.jsonrpc_adapter import JSONRPC03Adapter
 from google.protobuf.json_format import ParseError
 from pydantic import ValidationError
 
+from hub.web.parsing import invalid
+
 _TRANSLATIONS: dict[str, Callable[[Any], object]] = {
     "message/send": conversions.to_core_send_message_request,
     "message/stream": conversions.to_core_send_message_request,
@@ -21,16 +23,16 @@ _TRANSLATIONS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def untranslatable(method: str, call: dict[str, Any]) -> str | None:
-    """Why the call's parameters do not fit version 1.0, if they do not."""
+def check_translation(method: str, call: dict[str, Any]) -> None:
+    """Whether the call's parameters fit version 1.0."""
     if method not in _TRANSLATIONS:
-        return None
+        return
     model: Any = JSONRPC03Adapter.METHOD_TO_MODEL[method]
     try:
         _TRANSLATIONS[method](model.model_validate(call))
     except ValidationError:
         # The SDK answers these well.
-        return None
+        return
     except (ValueError, TypeError, OverflowError, ParseError) as error:
-        return f"A parameter does not fit its type ({error!s:.100}). A count such as historyLength has 32 bits."
-    return None
+        message = f"A parameter does not fit its type ({error!s:.100}). A count such as historyLength has 32 bits."
+        raise invalid("params", message) from None

@@ -1,17 +1,19 @@
-"""What the metadata of a message to the hub itself asks for. Other keys are the sender's own."""
+"""What the metadata of a message asks for. Other keys are the sender's own."""
 
 from typing import Any, Literal
 
 from pydantic import Field
 
 from hub.web.parsing import invalid, validating
-from sheaf.models import ArtifactFields, Filters
+from sheaf.models import ArtifactFields, Filters, TaskState
 from sheaf.models._base import Request
 
 Json = dict[str, Any]
 
 _FILING = ("collectionId", "path", "metadata", "tags")
 _SEARCH = ("filters", "includeRunning", "exclude", "groupBy", "snippetChars")
+_SETTABLE = [state for state in TaskState if state != TaskState.SUBMITTED]
+_STATE_NAMES = {name: state for state in _SETTABLE for name in (state.value, f"TASK_STATE_{state.name}")}
 
 
 class SearchOptions(Request):
@@ -38,6 +40,15 @@ def search_options(metadata: Json) -> Json:
     with validating():
         options = SearchOptions.model_validate(_chosen(metadata, _SEARCH))
     return options.model_dump(mode="json", exclude_defaults=True)
+
+
+def named_state(metadata: Json) -> TaskState | None:
+    """The state in which a reply wants its task, by the hub's name for it or by A2A's."""
+    if (name := metadata.get("taskState")) is None:
+        return None
+    if str(name) not in _STATE_NAMES:
+        raise invalid("taskState", f"taskState must be one of {', '.join(_SETTABLE)}.")
+    return _STATE_NAMES[name]
 
 
 def filing(metadata: Json) -> Json:

@@ -1,15 +1,16 @@
-"""Checking a message's parts as they were sent. The SDK would take one of two contents, and drop the other unsaid."""
+"""Checking parameters as they were sent. The SDK would take one of a part's two contents, and say nothing."""
 
 import base64
 from typing import Any
+
+from hub.web.parsing import invalid
 
 MAX_INLINE_BYTES = 262_144
 MAX_PARTS = 64
 MAX_DEPTH = 28
 
-
-class BadPart(Exception):
-    pass
+_STATES = "UNSPECIFIED SUBMITTED WORKING COMPLETED FAILED CANCELED INPUT_REQUIRED REJECTED AUTH_REQUIRED"
+_STATE_NAMES = [f"TASK_STATE_{name}" for name in _STATES.split()]
 
 
 def _check_base64(text: object, where: str) -> str:
@@ -19,13 +20,13 @@ def _check_base64(text: object, where: str) -> str:
     try:
         base64.b64decode(standard, validate=True)
     except ValueError:
-        raise BadPart(f"The bytes of {where} are not base64.") from None
+        raise invalid(where, f"The bytes of {where} are not base64.") from None
     return standard
 
 
 def _checked(part: object, where: str, is_legacy: bool) -> dict[str, Any]:
     if not isinstance(part, dict):
-        raise BadPart(f"{where} must be an object.")
+        raise invalid(where, f"{where} must be an object.")
     flat = dict(part)
     contents = [name for name in ("text", "raw", "url", "data") if flat.get(name) is not None]
     if isinstance(file := flat.pop("file", None), dict):
@@ -34,9 +35,11 @@ def _checked(part: object, where: str, is_legacy: bool) -> dict[str, Any]:
         contents += [name for name in ("raw", "url") if name in given]
         flat |= given
     if len(contents) != 1:
-        raise BadPart(
-            f"{where} must have exactly one of text, raw, url and data. In version 0.3 a file has bytes or uri."
+        raise invalid(
+            where, f"{where} must have exactly one of text, raw, url and data. In version 0.3 a file has bytes or uri."
         )
+    if flat.get("text") == "":
+        raise invalid(where, f"The text of {where} is empty. Leave the part out.")
     if "raw" in contents:
         flat["raw"] = _check_base64(flat["raw"], where)
     if is_legacy and contents[0] in ("raw", "url"):
@@ -54,20 +57,28 @@ def fits_protobuf(value: object, depth: int = 0) -> bool:
     return not isinstance(value, int) or abs(value) < 10**308
 
 
-def is_legacy(call: object) -> bool:
+def is_legacy(method: str) -> bool:
     """Version 0.3 has a slash in each method's name."""
-    return isinstance(call, dict) and "/" in str(call.get("method"))
+    return "/" in method
 
 
-def check_parts(call: dict[str, Any]) -> dict[str, Any]:
-    """The call, with its parts in the form of its own version."""
-    params = call.get("params")
-    message = params.get("message") if isinstance(params, dict) else None
+def _check_status(status: object) -> None:
+    """The SDK would take a name that it does not know for no filter at all."""
+    if status not in (None, "") and str(status) not in (*_STATE_NAMES, *map(str, range(len(_STATE_NAMES)))):
+        raise invalid("status", f"status must be one of {', '.join(_STATE_NAMES[1:])}.")
+
+
+def check_params(method: str, params: object) -> None:
+    """It also puts the parts of a message into the form of the method's own version."""
+    if not isinstance(params, dict):
+        return
+    if method == "ListTasks":
+        _check_status(params.get("status"))
+    message = params.get("message")
     if not (isinstance(message, dict) and isinstance(parts := message.get("parts"), list)):
-        return call
+        return
     if not fits_protobuf(params):
-        raise BadPart(f"A message nests {MAX_DEPTH} levels deep at most, and its numbers must fit a double.")
+        raise invalid("message", f"A message nests {MAX_DEPTH} levels deep at most, and its numbers must fit a double.")
     if not 0 < len(parts) <= MAX_PARTS:
-        raise BadPart(f"A message has from 1 to {MAX_PARTS} parts.")
-    message["parts"] = [_checked(part, f"parts[{index}]", is_legacy(call)) for index, part in enumerate(parts)]
-    return call
+        raise invalid("parts", f"A message has from 1 to {MAX_PARTS} parts.")
+    message["parts"] = [_checked(part, f"parts[{index}]", is_legacy(method)) for index, part in enumerate(parts)]

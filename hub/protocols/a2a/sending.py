@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from functools import partial
 from typing import Any
 
 from a2a import types as a2a
@@ -11,35 +12,61 @@ from google.protobuf.json_format import MessageToDict
 
 from hub.coordination.access import HUB_AGENT
 from hub.coordination.attachments import pointer
-from hub.protocols.a2a.options import Json, filing, require_own_paths, search_options
+from hub.coordination.tasks import Alongside
+from hub.outbound.webhooks import WebhookRecord
+from hub.protocols.a2a.media import DATA, TEXT, accepts, may_be_read
+from hub.protocols.a2a.options import Json, filing, named_state, require_own_paths, search_options
 from hub.protocols.a2a.parts import MAX_INLINE_BYTES
 from hub.protocols.a2a.services import A2aServices
 from hub.protocols.a2a.views import context_of, question_of
 from hub.web.parsing import validating
 from ingest.access import Principal
 from ingest.threads import offload
-from sheaf.models import ArtifactFields, EventRequest, Scope, TaskRequest, TaskState
+from sheaf.models import ArtifactFields, EventRequest, Scope, Task, TaskRequest, TaskState
 from sheaf.models.notes import SearchQuery
+from workers.formats import WHAT_IS_READ
 
 _OWN_ARTIFACT = re.compile(r"(?:artifact:|.*/v1/artifacts/)(art_[0-9a-f]{32})(?:/content)?")
 
 
-async def send(services: A2aServices, principal: Principal, request: a2a.SendMessageRequest) -> str:
-    """Returns the task's id. Everything is checked before any part is stored."""
-    principal.require(Scope.TASK_WRITE)
-    principal.require(Scope.TASK_READ)
+def _metadata(request: a2a.SendMessageRequest) -> Json:
     metadata = MessageToDict(request.metadata)
     if "toAgent" in request.message.metadata:
         metadata.setdefault("toAgent", MessageToDict(request.message.metadata)["toAgent"])
+    return metadata
+
+
+def _key(request: a2a.SendMessageRequest) -> str:
+    metadata = _metadata(request)
+    said: list[object] = [MessageToDict(request.message), metadata]
+    # The hub's answer in another form is another task.
+    if not request.message.task_id and metadata.get("toAgent") in (None, HUB_AGENT):
+        said += request.configuration.accepted_output_modes
+    return "a2a:" + hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()
+
+
+async def recall(services: A2aServices, principal: Principal, request: a2a.SendMessageRequest) -> str | None:
+    """The task of a message that has been sent before."""
+    return await offload(lambda: services.tasks.recall(principal, _key(request), request.message.task_id))
+
+
+async def send(
+    services: A2aServices, principal: Principal, request: a2a.SendMessageRequest, push: WebhookRecord | None
+) -> str:
+    """Returns the task's id. Everything is checked before any part is stored."""
+    principal.require(Scope.TASK_WRITE)
+    principal.require(Scope.TASK_READ)
     # The same message again, as after a lost reply, changes nothing, and above all stores and shares no file again.
-    key = (
-        "a2a:"
-        + hashlib.sha256(json.dumps([MessageToDict(request.message), metadata], sort_keys=True).encode()).hexdigest()
-    )
-    if earlier := await offload(services.tasks.recall, principal, key, request.message.task_id):
+    if earlier := await recall(services, principal, request):
+        if push:
+            await offload(services.push_configs.put, push, earlier)
         return earlier
+    metadata, key = _metadata(request), await offload(_key, request)
+    options = MessageToDict(request.message.metadata) | metadata
+    # In the event's own transaction, so that it misses nothing.
+    subscribe = partial(services.push_configs.attach, push) if push else None
     if request.message.task_id:
-        return await _continue(services, principal, request.message, key)
+        return await _continue(services, principal, request.message, key, named_state(options), subscribe)
     to_hub = metadata.get("toAgent") in (None, HUB_AGENT)
     with validating():
         task = TaskRequest(
@@ -48,21 +75,37 @@ async def send(services: A2aServices, principal: Principal, request: a2a.SendMes
             intent=metadata.get("intent"),
             conversation_id=request.message.context_id or None,
         )
-    options, payload = MessageToDict(request.message.metadata) | metadata, {"metadata": metadata}
+    payload: Json = {"metadata": metadata}
+    if modes := list(request.configuration.accepted_output_modes):
+        payload["acceptedOutputModes"] = modes
     if to_hub:
         task.to_agent = HUB_AGENT
-        await _check_for_hub(services, principal, request.message)
+        await _check_for_hub(services, principal, request.message, modes)
         if search := search_options(options):
             payload["search"] = search
     message, attached = await _stored(services, principal, request.message, task.to_agent, options)
     task.payload = {"message": message, **payload}
-    task_id = (await offload(services.tasks.create, principal, task, attached)).task.task_id
+    task_id = (await offload(services.tasks.create, principal, task, attached, subscribe)).task.task_id
     if to_hub:
         await offload(services.hub_tasks.advance, task_id)
     return task_id
 
 
-async def _continue(services: A2aServices, principal: Principal, message: a2a.Message, key: str) -> str:
+def _state_after(task: Task, subject: str) -> TaskState | None:
+    """For a reply that names none. Only a named state ends a task, since that cannot be undone."""
+    is_taken_up = subject == task.to_agent and task.state in (TaskState.SUBMITTED, TaskState.ACCEPTED)
+    is_answered = subject == task.from_agent and task.state == TaskState.INPUT_REQUIRED
+    return TaskState.WORKING if is_taken_up or is_answered else None
+
+
+async def _continue(
+    services: A2aServices,
+    principal: Principal,
+    message: a2a.Message,
+    key: str,
+    state: TaskState | None,
+    subscribe: Alongside | None,
+) -> str:
     task = await offload(services.tasks.get, principal, message.task_id)
     if task.state.final or task.to_agent == HUB_AGENT:
         raise UnsupportedOperationError("This task takes no more messages. Send one without a taskId.")
@@ -70,16 +113,21 @@ async def _continue(services: A2aServices, principal: Principal, message: a2a.Me
         raise InvalidParamsError("The contextId is not that of the task.")
     from_sender = principal.subject == task.from_agent
     stored, attached = await _stored(services, principal, message, task.to_agent if from_sender else task.from_agent)
-    answered = from_sender and task.state == TaskState.INPUT_REQUIRED
-    event = EventRequest(
-        kind="task.message", payload={"message": stored}, state=TaskState.WORKING if answered else None
-    )
-    await offload(services.tasks.post, principal, task.task_id, event, attached, key)
+    state = state or _state_after(task, principal.subject)
+    event = EventRequest(kind="task.message", payload={"message": stored}, state=state)
+    await offload(services.tasks.post, principal, task.task_id, event, attached, key, subscribe)
     return task.task_id
 
 
-async def _check_for_hub(services: A2aServices, principal: Principal, message: a2a.Message) -> None:
-    for part in message.parts:
+async def _check_for_hub(services: A2aServices, principal: Principal, message: a2a.Message, modes: list[str]) -> None:
+    if not (accepts(modes, TEXT) or accepts(modes, DATA)):
+        raise ContentTypeNotSupportedError(f"The hub answers in {TEXT} or {DATA}. Add one to acceptedOutputModes.")
+    for index, part in enumerate(message.parts):
+        if part.WhichOneof("content") in ("raw", "url") and not may_be_read(part.media_type):
+            raise ContentTypeNotSupportedError(
+                f"No reader takes the type of parts[{index}], {part.media_type[:100]!a}. The hub reads {WHAT_IS_READ}. "
+                "Leave the type out to have it told from the content."
+            )
         if part.HasField("data"):
             raise ContentTypeNotSupportedError("The hub takes files to read and text to search for, and no data parts.")
         if part.HasField("url"):
@@ -104,7 +152,7 @@ async def _stored(
         if part.HasField("raw") and (to_hub or len(part.raw) > MAX_INLINE_BYTES):
             with validating():
                 readers = [] if reader in (HUB_AGENT, principal.subject) else [reader]
-                # A peer's file stays outside collections, where an upload could not grant the peer access.
+                # A file for an agent stays outside collections, where an upload could not grant it access.
                 filed = filing((options or {}) | MessageToDict(part.metadata)) if to_hub else {}
                 uploads[index] = ArtifactFields(
                     filename=part.filename, media_type=part.media_type, readers=readers, **filed

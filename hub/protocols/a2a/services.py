@@ -7,6 +7,7 @@ from hub.coordination.hub_tasks import HubTasks
 from hub.coordination.tasks import Tasks
 from hub.memory.pages.text import Texts
 from hub.memory.search.service import Search
+from hub.protocols.a2a.push_configs import PushConfigs
 from ingest.artifacts import Artifacts
 from ingest.uploads.intake import Intake
 from ingest.uploads.service import Uploads
@@ -22,3 +23,4 @@ class A2aServices:
     intake: Intake
     texts: Texts
     search: Search
+    push_configs: PushConfigs

@@ -9,8 +9,11 @@ from a2a import types as a2a
 from google.protobuf.json_format import ParseDict, ParseError
 
 from hub.coordination.access import HUB_AGENT
+from hub.outbound.webhooks import WebhookRecord
+from hub.protocols.a2a.media import DATA, TEXT, accepts
 from hub.protocols.a2a.options import Json, SearchOptions
 from hub.protocols.a2a.parts import fits_protobuf
+from hub.protocols.a2a.push_configs import config_of
 from hub.protocols.a2a.services import A2aServices
 from hub.protocols.still_reading import unsearched_files
 from ingest.access import Principal
@@ -42,6 +45,19 @@ def question_of(parts: list[Json]) -> str:
     return " ".join(part["text"] for part in parts if "text" in part and not part.get("metadata", {}).get("withheld"))
 
 
+def push_config(hook: WebhookRecord, task_id: str) -> a2a.TaskPushNotificationConfig:
+    """Without its token and its credentials."""
+    config = config_of(hook)
+    login = a2a.AuthenticationInfo(scheme=config.scheme) if config.scheme else None
+    return a2a.TaskPushNotificationConfig(id=config.id, task_id=task_id, url=hook.url, authentication=login)
+
+
+def _modes_of(task: Task) -> list[str]:
+    """A task that was made over HTTP may have any payload."""
+    modes = task.payload.get("acceptedOutputModes") if isinstance(task.payload, dict) else None
+    return [mode for mode in modes if isinstance(mode, str)] if isinstance(modes, list) else []
+
+
 def _citation(hit: Hit) -> str:
     if (source := hit.source) is None:
         return hit.title
@@ -65,6 +81,8 @@ class View:
             artifacts=self.artifacts(task, events[-1]) if with_artifacts else [],
         )
         shown.metadata.update({"fromAgent": task.from_agent, "toAgent": task.to_agent, "intent": task.intent})
+        if modes := _modes_of(task):
+            shown.metadata["acceptedOutputModes"] = modes
         if len(events) < task.last_sequence:
             shown.metadata["wholeHistory"] = f"{self._base_url}/v1/tasks/{task.task_id}/events"
         return shown
@@ -109,24 +127,25 @@ class View:
         for artifact_id in task.artifact_refs:
             with suppress(SheafError):
                 manifest = self._services.artifacts.get(self._principal, str(artifact_id))
+                name = f"{manifest.filename} ({artifact_id})" if manifest.filename else artifact_id
                 if (job := manifest.derivation) is None:
-                    yield manifest.no_reader or "No text is derived from it. Its owner can derive it."
+                    yield f"{name}: {manifest.no_reader or 'No text is derived from it. Its owner can derive it.'}"
                 elif not job.note_ids:
-                    yield f"{job.error_code or job.status}: {job.message}"
+                    yield f"{name}: {job.error_code or job.status}: {job.message}"
 
     def _own_results(self, task: Task) -> Iterator[Json]:
         payload: Any = task.payload
-        parts = payload["message"]["parts"]
+        parts, modes = payload["message"]["parts"], _modes_of(task)
         files = [str(reference) for reference in task.artifact_refs]
         for artifact_id in files:
-            yield from self._text(artifact_id, _TEXT_CHARACTERS // len(files))
+            yield from self._text(artifact_id, _TEXT_CHARACTERS // len(files), modes)
         if (question := question_of(parts)) and self._principal.has(Scope.MEMORY_READ):
             # A question that comes with files is about those files, even once they are gone.
             with_files = any("url" in part or part.get("metadata", {}).get("withheld") for part in parts)
             for within in files if with_files else [None]:
-                yield self._hits(question, within, SearchOptions.model_validate(payload.get("search", {})))
+                yield self._hits(question, within, SearchOptions.model_validate(payload.get("search", {})), modes)
 
-    def _text(self, artifact_id: str, size: int) -> Iterator[Json]:
+    def _text(self, artifact_id: str, size: int, modes: list[str]) -> Iterator[Json]:
         try:
             manifest = self._services.artifacts.get(self._principal, artifact_id)
             text = self._services.texts.read(self._principal, artifact_id, TextQuery(max_chars=size))
@@ -140,16 +159,24 @@ class View:
         facts["message"] = manifest.derivation and manifest.derivation.message
         if manifest.collection_id:
             facts |= manifest.model_dump(include={"collection_id", "path", "version", "superseded_by"})
-        pages = [{"text": page.text, "metadata": page.model_dump(exclude={"text"}) | _UNTRUSTED} for page in text.pages]
-        backlink = {"url": f"{route}/content", "filename": manifest.filename, "mediaType": manifest.media_type}
-        yield {"artifactId": artifact_id, "name": manifest.filename, "parts": [*pages, backlink], "metadata": facts}
+        facts["url"] = f"{route}/content"
+        parts: list[Json] = [
+            ({"text": page.text} if accepts(modes, TEXT) else {"data": page.model_dump()})
+            | {"metadata": page.model_dump(exclude={"text"}) | _UNTRUSTED}
+            for page in text.pages
+        ]
+        # A result must have a part, so one without pages keeps its link.
+        if accepts(modes, manifest.media_type) or not parts:
+            parts.append({"url": facts["url"], "filename": manifest.filename, "mediaType": manifest.media_type})
+        yield {"artifactId": artifact_id, "name": manifest.filename, "parts": parts, "metadata": facts}
 
-    def _hits(self, question: str, within: str | None, options: SearchOptions) -> Json:
+    def _hits(self, question: str, within: str | None, options: SearchOptions, modes: list[str]) -> Json:
         asked = options.model_dump(by_alias=False, exclude={"filters"}) | dict(options.filters)
         results = self._services.search.find(self._principal, SearchQuery(q=question, artifact_id=within, **asked))
         # A hit's further lines are indented, so that none can pass for a citation.
         lines = ["\n  ".join(f"{_citation(hit)}: {hit.snippet}".splitlines()) for hit in results.items]
         lines = lines or ["Nothing that you may read matches."]
         lines += [unsearched_files(results.unsearched)] if results.unsearched else []
-        parts = [{"text": "\n".join(lines)}, {"data": results.model_dump(mode="json")}]
+        forms = {TEXT: {"text": "\n".join(lines)}, DATA: {"data": results.model_dump(mode="json")}}
+        parts = [part for media_type, part in forms.items() if accepts(modes, media_type)]
         return {"artifactId": f"search.{within}" if within else "search", "parts": parts, "metadata": _UNTRUSTED}

@@ -3,55 +3,24 @@ import base64
 import json
 import logging
 import os
-import uuid
+from contextlib import aclosing
 
-import httpx
 import pytest
 from a2a import types as a2a
-from a2a.client import A2ACardResolver, ClientConfig, ClientFactory
 from a2a.utils.errors import InvalidParamsError, TaskNotCancelableError, TaskNotFoundError
 
 from fixtures import locked_pdf, scan_png
 from hub.runtime import logs
+from tests.support.a2a import Clients, message, rpc, send
 from tests.support.hubs import eventually
 
 State = a2a.TaskState
 
 
-@pytest.fixture(params=["1.0", "0.3"])
+@pytest.fixture(params=["JSONRPC 1.0", "JSONRPC 0.3"])
 async def connect(request, hub):
-    """Makes the official client, held to one version of the protocol."""
-    pools = []
-
-    async def make(agent, **config):
-        pools.append(
-            httpx.AsyncClient(headers={"Authorization": f"Bearer {agent.token}"}, timeout=100, trust_env=False)
-        )
-        card = await A2ACardResolver(pools[-1], hub.url).get_agent_card()
-        (wanted,) = [face for face in card.supported_interfaces if face.protocol_version == request.param]
-        card.ClearField("supported_interfaces")
-        card.supported_interfaces.append(wanted)
-        return ClientFactory(ClientConfig(httpx_client=pools[-1], **{"streaming": False, **config})).create(card)
-
-    make.version = request.param
-    yield make
-    for pool in pools:
-        await pool.aclose()
-
-
-def message(*parts, to=None, task_id=""):
-    parts = [a2a.Part(text=part) if isinstance(part, str) else part for part in parts]
-    body = a2a.Message(message_id=uuid.uuid4().hex, role=a2a.Role.ROLE_USER, parts=parts, task_id=task_id)
-    return a2a.SendMessageRequest(message=body, metadata={"toAgent": to} if to else None)
-
-
-async def send(client, request):
-    (reply,) = [reply async for reply in client.send_message(request)]
-    return reply.task
-
-
-async def rpc(agent, method, **params):
-    return await agent.ok("POST", "/a2a", {"jsonrpc": "2.0", "id": "call\n7", "method": method, "params": params})
+    async with aclosing(Clients(request.param)) as clients:
+        yield clients
 
 
 async def test_a_scan_comes_back_as_text_with_a_backlink(hub, connect):
@@ -143,7 +112,7 @@ async def test_the_hub_fetches_no_url(hub, connect):
     assert visits == []
 
 
-@pytest.mark.parametrize("connect", ["1.0"], indirect=True)
+@pytest.mark.parametrize("connect", ["JSONRPC 1.0", "HTTP+JSON 1.0"], indirect=True)
 async def test_tasks_are_listed_by_their_latest_move(hub, connect):
     client = await connect(hub.alpha, polling=True)
     made = [(await send(client, message("Work.", to="agent.beta"))).id for _ in range(3)]
@@ -163,6 +132,7 @@ async def test_a_part_has_exactly_one_content(idle_hub, method, role):
         [],
         [{}],
         ["text"],
+        [{"text": ""}],
         [{"text": "a", "data": {}}],
         [{"raw": "n?t"}],
         [{"file": {"bytes": encoded, "uri": "x"}}],

@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="webhooks_pk"),
     )
     _index("webhooks", "owner", "created_at", "id")
+    _index("webhooks", "task_id")
     op.create_table(
         "peers",
         *map(_required, ("name", "url", "token")),
