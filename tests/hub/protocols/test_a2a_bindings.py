@@ -1,4 +1,5 @@
 import json
+import re
 from contextlib import aclosing
 
 import pytest
@@ -158,6 +159,19 @@ async def test_media_types_in_and_out(hub):
             task = await send(client, message(file(""), "walnut", accepted_output_modes=modes))
             assert kinds(task) == kinds(await client.get_task(a2a.GetTaskRequest(id=task.id))) == expected
         assert task.artifacts[0].parts[0].data.struct_value["text"] == "A walnut."
+
+        # The conformance kit holds the hub's own data to the protocol's spelling too.
+        await hub.alpha.note("Hello.")
+        replies = json.dumps(
+            [
+                await rpc(hub.alpha, "SendMessage", message=HELLO),
+                await hub.alpha.get("/a2a/tasks", includeArtifacts="true"),
+            ]
+        )
+        assert "Hello." in replies
+        assert (
+            re.findall(r'"[a-z]+_[a-z_]+":|"(?:state|role)": [^"]|"(?:timestamp|\w+edAt)": "[^"]*[^Z"]"', replies) == []
+        )
 
         failed = await send(client, message(file(""), file("application/pdf", locked_pdf("Secret."), "locked.pdf")))
         cause = failed.status.message.parts[0].text
