@@ -21,7 +21,7 @@ from ingest import disk
 
 log = logging.getLogger(__name__)
 
-FORMAT = 5
+FORMAT = 6
 _MARKER_FILE = "sheaf.json"
 _BLOCK = 1 << 20
 _PAGES_A_SPAN = 100

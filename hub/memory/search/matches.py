@@ -13,7 +13,7 @@ import regex
 from hub.memory.search.languages import ENGLISH, OTHER_LANGUAGES, other_languages_of
 from hub.memory.search.other_forms import joined_forms, without_umlauts
 from hub.memory.search.question import Phrase, Question, Term
-from hub.memory.search.terms import UNSPACED, stems, words
+from hub.memory.search.terms import RAISED_DIGITS, UNSPACED, stems, words
 
 Span = tuple[int, int]
 
@@ -53,7 +53,7 @@ def _phrases_of(term: Term, languages: tuple[str, ...]) -> set[Phrase]:
 
 @lru_cache(maxsize=1 << 16)
 def _keys_of(word: str, languages: tuple[str, ...]) -> frozenset[str]:
-    forms = {word, without_umlauts(word), _BREAK.sub("", word)}
+    forms = {word, without_umlauts(word), _BREAK.sub("", word), word.rstrip(RAISED_DIGITS)}
     stemmed = (stem for form in forms for language in (ENGLISH, *languages) for stem in stems(form, language))
     return frozenset([*stemmed, *(_WRITTEN + each for form in forms for each in words(form))])
 

@@ -11,7 +11,7 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 from hub.memory.search.languages import ENGLISH, other_languages_of
 from hub.memory.search.other_forms import Form, joined_forms, without_umlauts
-from hub.memory.search.terms import UNSPACED, WORD, lowered, stems, words
+from hub.memory.search.terms import UNSPACED, WORD, WORDS_AROUND, lowered, stems, words
 
 Phrase = tuple[str, ...]
 
@@ -88,7 +88,9 @@ class Term:
 
     def stemmed(self) -> "Term":
         """A quoted phrase, for where it is not found as written."""
-        return replace(self, as_written=self.is_prefix)
+        # A page's `ü` is also indexed as `ue`, but only as a word by itself.
+        bare = [_SPELT_UMLAUT.sub("", self.spellings[0])] if self.required and len(self.words[0]) > 1 else []
+        return replace(self, spellings=(*self.spellings, *bare), as_written=self.is_prefix)
 
     def stems_in(self, language: str) -> list[Phrase]:
         return _stems_of(self.spellings, language)
@@ -144,11 +146,23 @@ def _spellings(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([text, without_umlauts(text), _with_forms(text, list(joined_forms(text)))]))
 
 
-def _quoted(text: str) -> Term:
-    spellings = _spellings(text := _with_forms(text, [form for form in joined_forms(text) if form.is_name]))
-    # A page's `ü` is also indexed as `ue`, but only as a word by itself.
-    bare = [_SPELT_UMLAUT.sub("", text)] if len(words(text)) > 1 else []
-    return Term((*spellings, *bare), required=True, as_written=True)
+def _with_names(text: str) -> str:
+    """The hyphen parts `C++` from the 17 that may follow it, as a page's signs do."""
+    return _with_forms(text, [form._replace(text=f"{form.text}-") for form in joined_forms(text) if form.is_name])
+
+
+def _quoted(query: str) -> list[Term]:
+    """A page has each name spelt out by itself, among a few words. So a phrase that needs more goes without signs."""
+    terms = []
+    for text in map(lowered, _QUOTED.findall(query)):
+        is_short = len(words(text)) <= WORDS_AROUND and sum(form.is_name for form in joined_forms(text)) == 1
+        terms.append(Term(_spellings(_with_names(text) if is_short else text), required=True, as_written=True))
+    return _each_once(terms)
+
+
+def _whole(piece: regex.Match[str]) -> Term:
+    is_prefix = bool(piece["star"])
+    return Term(_spellings(_CLITIC.sub("", piece[0].removesuffix("*"))), as_written=is_prefix, is_prefix=is_prefix)
 
 
 def _unquoted(text: str) -> Iterator[Term]:
@@ -163,7 +177,7 @@ def _unquoted(text: str) -> Iterator[Term]:
             # Pairs of characters stand in for words. A single one counts only where it stands alone.
             yield from (Term((whole[at : at + 2],)) for at in range(max(len(whole) - 1, 1)))
         elif piece["star"]:
-            yield Term(_spellings(whole), as_written=True, is_prefix=True)
+            yield _whole(piece)
         elif regex.search(r"[\d_'’]", whole):
             # Its parts mean little: "2031" is no match for INV-2031-0042, nor "o" for O'Neill.
             yield Term(_spellings(whole), is_identifier=bool(_IDENTIFIER.search(whole)))
@@ -171,22 +185,21 @@ def _unquoted(text: str) -> Iterator[Term]:
             yield from (Term(_spellings(word)) for word in regex.findall(WORD, whole))
 
 
-def _terms(query: str) -> tuple[list[Term], list[Term]]:
-    """The quoted ones and the others, each once."""
-    quoted = {term.words[0]: term for text in _QUOTED.findall(query) if (term := _quoted(lowered(text))).words}
-    others = dict[object, Term]()
-    for term in _unquoted(lowered(_QUOTED.sub(" ", query))):
+def _each_once(terms: Iterable[Term]) -> list[Term]:
+    found = dict[object, Term]()
+    for term in terms:
         if term.words:
-            others.setdefault((term.is_prefix, term.words[0]), term)
-    return list(quoted.values()), list(others.values())
+            found.setdefault((term.is_prefix, term.words[0]), term)
+    return list(found.values())
+
+
+def _outside_quotes(query: str) -> str:
+    return lowered(_QUOTED.sub(" ", query))
 
 
 def _excluded(text: str) -> list[Term]:
-    """To exclude "C++" is not to exclude "c"."""
-    quoted, others = _terms(text)
-    low = lowered(text)
-    parts = {part for form in joined_forms(low) for part in words(low[form.start : form.end])}
-    return quoted + [term for term in others if term.spellings[0] not in parts]
+    """Each word counts whole. To exclude "C++" is not to exclude "c", nor is "non-compete" to exclude "non"."""
+    return _quoted(text) + _each_once(map(_whole, _PIECE.finditer(_with_names(_outside_quotes(text)))))
 
 
 def _within_budget(terms: list[Term]) -> list[Term]:
@@ -198,7 +211,7 @@ def _within_budget(terms: list[Term]) -> list[Term]:
 
 
 def understand(query: str, exclude: str = "") -> Question:
-    quoted, others = _terms(query)
+    quoted, others = _quoted(query), _each_once(_unquoted(_outside_quotes(query)))
     languages = other_languages_of(query) if len(others) > 2 else ()
     names = _names(query)
     others = [replace(term, is_name=True) if term.spellings[0] in names else term for term in others]

@@ -39,8 +39,11 @@ _UNSPACED = regex.compile(UNSPACED)
 _LINE_END_HYPHEN = regex.compile(r"[-\u2010](?<=\p{L}.)[ \t]*\r?\n[ \t]*(?=\p{L})")
 # A page spells a raised mark `km^2`, where people type `km2` or `km²`.
 _RAISING = re.compile(r"\^(?<=[^\W\d_]\^)(?=\d)")
+# Lowered, a footnote's mark is a digit like any other, and joins the word before it.
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_FOOTNOTE_MARK = re.compile(rf"[{RAISED_DIGITS}](?<=\w.)[{RAISED_DIGITS}]*")
 # The words on either side that are indexed again with a second reading, so that a phrase can cross it.
-_WORDS_AROUND = 4
+WORDS_AROUND = 4
 
 
 def analyzer(language: str | None = None) -> TextAnalyzer:
@@ -109,7 +112,7 @@ def _spaced(text: str) -> str:
 def _read_with(joint: str, text: str, start: int, end: int) -> str:
     """The words around this stretch of the text, with `joint` in its place."""
     before, after = text[max(0, start - 200) : start].split(), text[end : end + 200].split()
-    return " ".join(before[-_WORDS_AROUND:]) + joint + " ".join(after[:_WORDS_AROUND])
+    return " ".join(before[-WORDS_AROUND:]) + joint + " ".join(after[:WORDS_AROUND])
 
 
 def readings(text: str) -> list[str]:
@@ -119,6 +122,8 @@ def readings(text: str) -> list[str]:
     values = [whole := _LINE_END_HYPHEN.sub("", low) if hyphens else low]
     values += [_read_with(" ", low, *hyphen) for hyphen in hyphens]
     values += [_read_with("", low, *mark.span()) for mark in _RAISING.finditer(low)]
+    marks = () if text.isascii() else _FOOTNOTE_MARK.finditer(text)
+    values += [lowered(_read_with(" ", text, *mark.span())) for mark in marks]
     forms = other_forms(whole)
     return values + [_read_with(f" {it.text} ", whole, it.start, it.end) if it.is_name else it.text for it in forms]
 

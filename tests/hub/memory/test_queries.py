@@ -24,6 +24,10 @@ TEXTS = {
     "sharp": "The tools are written in C# for .NET, with many other words besides.",
     "arabic": "وصلت السفينة إلى المستشفى في عام ٢٠٣١",
     "liability": "Haftpflichtversicherung KX4471-B, order INV-2031-0042.",
+    "standard": "Only F++17 is allowed.",
+    "footnoted": "The indemnity¹ is capped until 2044².",
+    "kyoto": "Non-members compete in 京都 in 2023, says Jo Smith.",
+    "tokyo": "Members sign a non-compete in 東京都 in 2024, says Joe Smith.",
     "english": "The rat and the poet sat in a pot.",
 }
 HEADER = "Harbour Gazette"
@@ -61,7 +65,6 @@ def find(tmp_path_factory):
         ("Gebuehren", "umlauts", "Gebühren"),
         ("Gebuehr", "umlauts", "Gebühren"),
         ("Mueller", "umlauts", "Müller"),
-        ('"Frau Mueller"', "umlauts", "Frau Müller"),
         ("Rechnung", "umlauts", "Rechnungen"),
         ("Kündigung", "spelt", "Kuendigung"),
         ("Verträge", "spelt", "Vertrages"),
@@ -71,6 +74,11 @@ def find(tmp_path_factory):
         ("encheres", "french", "enchères"),
         ("información", "spanish", "informaciones"),
         ("C++", "plus", "C++"),
+        ('"F++17"', "standard", "F++17"),
+        ('"the engine is written in C++"', "plus", "The engine is written in C++"),
+        ('"C++ by AT&T"', "plus", "C++ by AT&T"),
+        ("indemnity", "footnoted", "indemnity¹"),
+        ("2044", "footnoted", "2044²"),
         ("AT&T", "plus", "AT&T"),
         ("C#", "sharp", "C#"),
         (".NET", "sharp", ".NET"),
@@ -104,6 +112,18 @@ def test_exclusion(find):
     assert find("written", "engines") == find("written", "C++") == find("written", '"in C++"') == ["sharp"]
     assert sorted(find("written", '"engines"')) == ["plus", "sharp"]
     assert find("written", "eng*, tool") == []
+
+
+@pytest.mark.parametrize("exclude", ["non-compete", "東京都", "2024 2025", '"Joe Smith"'])
+def test_each_excluded_word_counts_whole_and_by_itself(find, exclude):
+    assert find("says", exclude) == ["kyoto"]
+
+
+async def test_a_phrase_stands_for_one_with_umlauts_only_where_it_is_not_found_as_written(idle_hub):
+    alpha = idle_hub.alpha
+    joe, _, umlauts = [await alpha.note(TEXTS[name]) for name in ("tokyo", "kyoto", "umlauts")]
+    assert await alpha.found('"Joe Smith"') == [joe]
+    assert await alpha.found('"Frau Mueller"') == [umlauts]
 
 
 def test_a_phrase_is_marked_only_where_it_stands_whole():
