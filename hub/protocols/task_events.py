@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from sheaf import Client, ErrorCode, SheafError
-from sheaf.models import EventRequest, TaskEvent, TaskState
+from sheaf.models import EventRequest, Task, TaskEvent, TaskState
 
 _MESSAGE = "task.message"
 # What an A2A message repeats of its task.
@@ -23,10 +23,9 @@ def payload_of(text: str | None, data: JsonValue = None) -> JsonValue:
     return {"text": text} if text else data
 
 
-async def _after_a_message(client: Client, task_id: str) -> TaskState | None:
+def state_after_message(task: Task, subject: str) -> TaskState | None:
     """The recipient's first word begins the work, and the sender's answer to a question resumes it."""
-    task, subject = await client.task(task_id), (await client.capabilities()).principal.subject
-    begins = subject == task.to_agent and task.state == TaskState.SUBMITTED
+    begins = subject == task.to_agent and task.state in (TaskState.SUBMITTED, TaskState.ACCEPTED)
     resumes = subject == task.from_agent and task.state == TaskState.INPUT_REQUIRED
     return TaskState.WORKING if begins or resumes else None
 
@@ -37,7 +36,8 @@ async def update_task(client: Client, task_id: str, state: TaskState | None, pay
     elif payload is None:
         raise SheafError(ErrorCode.INVALID_REQUEST, "There is nothing to say. Give a text, a payload or a state.")
     else:
-        event = EventRequest(kind=_MESSAGE, state=await _after_a_message(client, task_id), payload=payload)
+        task, subject = await client.task(task_id), (await client.capabilities()).principal.subject
+        event = EventRequest(kind=_MESSAGE, state=state_after_message(task, subject), payload=payload)
     return await client.post_event(task_id, event)
 
 

@@ -1,10 +1,12 @@
 import json
+import sqlite3
 import uuid
+from contextlib import closing
 
 import pytest
 
 from hub.coordination import traces
-from tests.support.hubs import eventually
+from tests.support.hubs import eventually, sha256
 
 
 async def send(agent, to, parent=None, **fields):
@@ -78,6 +80,13 @@ async def test_a_parent_is_shown_only_to_those_who_may_read_it(start_hub):
     (log,) = await eventually(hub.gamma.unread)
     assert (await traced(hub.gamma, child["taskId"]))[0] == {(child["taskId"], "produced", log)}
     assert root not in json.dumps([await hub.gamma.get(path) for path in (f"{route}/events", "/v2/memory/inbox")])
+
+
+async def test_a_task_without_a_parent_has_the_digest_that_older_hubs_stored(idle_hub):
+    await send(idle_hub.alpha, "beta", idempotencyKey="1")
+    with closing(sqlite3.connect(idle_hub.state / "catalog.sqlite")) as db:
+        stored = db.execute("SELECT digest FROM tasks").fetchall()
+    assert stored == [(sha256(b'{"idempotencyKey": "1", "toAgent": "agent.beta"}'),)]
 
 
 async def test_only_what_the_caller_may_read_truncates_a_trace(idle_hub, monkeypatch):

@@ -71,6 +71,7 @@ async def test_both_parties_work_trace_and_plan_over_mcp(idle_hub):
         child = (await call(beta, "task_create", toAgent="agent.gamma", parentTaskId=root))["taskId"]
         for client, update, state in (
             (alpha, {"text": "Soon, please."}, "submitted"),
+            (beta, {"state": "accepted"}, "accepted"),
             (beta, {"text": "At once."}, "working"),
             (beta, {"state": "input-required", "text": "Which?"}, "input-required"),
             (beta, {"text": "And when?"}, "input-required"),
