@@ -102,6 +102,12 @@ class Posts:
             taken = set(db.scalars(unclaimed.values(due_at=now + _LEASE).returning(posts.c.id)))
         return [post for post in first.values() if post.id in taken], True
 
+    def count_young(self, target: str, most: int) -> int:
+        """Its posts that are still tried often."""
+        young = posts.c.due_at.is_not(None) & (posts.c.created_at > self._clock() - _EAGER)
+        with self._catalog.read() as db:
+            return len(db.scalars(select(posts.c.id).where(posts.c.target == target, young).limit(most)).all())
+
     def is_too_old(self, post: PostRecord) -> bool:
         return self._clock() - post.created_at >= _TRIED_FOR
 

@@ -17,6 +17,8 @@ ANSWER_SECONDS = 10
 LOOK_SECONDS, _IDLE_SECONDS = 1.0, 30
 # After a failure its target is left alone for a second, and twice as long after each further one.
 LONGEST_REST = 8.0
+# But the rests between its young posts add up to no more than this, for up to so many, or their turns would come late.
+_ROUND_SECONDS, _MOST_IN_A_ROUND = 10.0, 50
 
 
 class Courier(Protocol):
@@ -56,7 +58,8 @@ class Sender:
                 self._rests.pop(post.target, None)
             else:
                 self._rests[post.target] = min(self._rests.get(post.target, 0.5) * 2, LONGEST_REST)
-                await asyncio.sleep(self._rests[post.target])
+                young = await offload(self._posts.count_young, post.target, _MOST_IN_A_ROUND)
+                await asyncio.sleep(min(self._rests[post.target], _ROUND_SECONDS / max(young, 1)))
         except Exception:
             # It is tried again when its lease is over.
             log.exception("Could not send %s.", post.id)

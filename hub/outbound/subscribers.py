@@ -9,7 +9,7 @@ from itertools import groupby
 
 from sqlalchemy import Connection, Select, func, select
 
-from hub.auth.tables import tokens
+from hub.auth.tokens import live_principals
 from hub.events.streams import may_hear
 from hub.events.types import TYPES, event_of
 from hub.outbound.calls import Call, CallFailed
@@ -33,10 +33,9 @@ _EARLIEST = select(func.min(webhooks.c.since))
 
 def subscriber(db: Connection, hook: WebhookRecord, now: datetime) -> Principal:
     """With the scopes that it was made with, as far as its owner's tokens still have them."""
-    valid = tokens.c.expires_at.is_(None) | (tokens.c.expires_at > now)
-    held = db.scalars(select(tokens.c.scopes).where(tokens.c.subject == hook.owner, valid))
+    held = live_principals(db, [hook.owner], now).get(hook.owner, ())
     then = Principal(hook.owner, frozenset(map(Scope, hook.scopes)))
-    today = Principal(hook.owner, frozenset(Scope(scope) for scopes in held for scope in scopes))
+    today = Principal(hook.owner, frozenset(scope for principal in held for scope in principal.scopes))
     return Principal(hook.owner, frozenset(scope for scope in Scope if then.has(scope) and today.has(scope)))
 
 

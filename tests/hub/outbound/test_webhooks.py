@@ -117,6 +117,21 @@ async def test_a_dead_receiver_holds_up_no_other_and_is_given_up_after_a_day(sta
     assert await posts_of(hub.alpha) == []
 
 
+async def test_many_failing_posts_each_get_their_turn_soon(start_hub, receiver, monkeypatch):
+    monkeypatch.setattr("hub.outbound.sender.LONGEST_REST", 60)
+    monkeypatch.setattr("hub.outbound.sender._ROUND_SECONDS", 0.2)
+    hub = await start_hub(webhook_hosts=receiver.host)
+    receiver.statuses["/hook"] = 500
+    await subscribe(hub.alpha, receiver.url())
+    for number in range(8):
+        await upload(hub.alpha, f"File {number}.")
+
+    async def all_have_failed():
+        return len(await has_failed(hub.alpha)) == 8
+
+    await eventually(all_have_failed, 30)
+
+
 async def test_a_subject_without_a_token_hears_nothing(start_hub, receiver):
     hub = await start_hub(webhook_hosts=receiver.host)
     await subscribe(hub.beta, receiver.url())
