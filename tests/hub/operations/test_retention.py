@@ -54,7 +54,7 @@ async def test_what_has_expired_is_erased_with_all_of_its_text(hub):
     assert len((await hub.alpha.get("/v1/trash"))["items"]) == 2
     assert await gc(hub) == planned | {"dryRun": False}
     assert files_holding(hub.state, b"zzqxjkv") == []
-    assert hub.services[Indexer]._index._index.searcher().doc_freq("text", "zzqxjkv") == 0
+    assert hub.services[Indexer]._index._index.searcher().doc_freq("words", "zzqxjkv") == 0
     assert (await hub.alpha.send("POST", f"/v1/artifacts/{job['artifactId']}/restore")).status == 404
     assert len(await hub.alpha.search("walnut")) == 2 and await hub.alpha.texts(kept)
     assert findings(hub.state) == []
