@@ -19,10 +19,11 @@ from hub.protocols.a2a.options import Json, filing, named_state, require_own_pat
 from hub.protocols.a2a.parts import MAX_INLINE_BYTES
 from hub.protocols.a2a.services import A2aServices
 from hub.protocols.a2a.views import context_of, question_of
+from hub.protocols.task_events import state_after_message
 from hub.web.parsing import validating
 from ingest.access import Principal
 from ingest.threads import offload
-from sheaf.models import ArtifactFields, EventRequest, Scope, Task, TaskRequest, TaskState
+from sheaf.models import ArtifactFields, EventRequest, Scope, TaskRequest, TaskState
 from sheaf.models.notes import SearchQuery
 from workers.formats import WHAT_IS_READ
 
@@ -91,13 +92,6 @@ async def send(
     return task_id
 
 
-def _state_after(task: Task, subject: str) -> TaskState | None:
-    """For a reply that names none. Only a named state ends a task, since that cannot be undone."""
-    is_taken_up = subject == task.to_agent and task.state in (TaskState.SUBMITTED, TaskState.ACCEPTED)
-    is_answered = subject == task.from_agent and task.state == TaskState.INPUT_REQUIRED
-    return TaskState.WORKING if is_taken_up or is_answered else None
-
-
 async def _continue(
     services: A2aServices,
     principal: Principal,
@@ -113,7 +107,7 @@ async def _continue(
         raise InvalidParamsError("The contextId is not that of the task.")
     from_sender = principal.subject == task.from_agent
     stored, attached = await _stored(services, principal, message, task.to_agent if from_sender else task.from_agent)
-    state = state or _state_after(task, principal.subject)
+    state = state or state_after_message(task, principal.subject)
     event = EventRequest(kind="task.message", payload={"message": stored}, state=state)
     await offload(services.tasks.post, principal, task.task_id, event, attached, key, subscribe)
     return task.task_id
