@@ -18,7 +18,7 @@ from hub.memory.search.terms import RAISED_DIGITS, UNSPACED, stems, words
 Span = tuple[int, int]
 
 # Among this many there is a good place, and a long note could have a hundred times more.
-_MOST_MATCHES = 1000
+_MOST_MATCHES, _MOST_STEPS = 1000, 20_000
 # Each costs a pass over the text. Past this many, one pass that stems every word is cheaper.
 _MOST_BEGINNINGS = 64
 # A key is a stem, or a word as it is written after this sign. A prefix ends in the other.
@@ -139,9 +139,9 @@ def _beside(text: str, here: Span, spans: list[Span], forwards: bool, is_same_ke
 
 
 def _whole(text: str, phrase: Phrase, places: dict[str, list[Span]], most: int) -> Iterator[Span]:
-    """From its rarest word outwards."""
+    """From its rarest word outwards. A long phrase is tried at fewer places, since each costs its length."""
     anchor = min(range(len(phrase)), key=lambda at: len(places.get(phrase[at], ())))
-    for span in places.get(phrase[anchor], [])[:most]:
+    for span in places.get(phrase[anchor], [])[: min(most, _MOST_STEPS // len(phrase) + 1)]:
         ends = list[Span | None]()
         for forwards, keys in ((False, phrase[anchor::-1]), (True, phrase[anchor:])):
             here: Span | None = span
