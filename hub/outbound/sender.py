@@ -19,6 +19,8 @@ LOOK_SECONDS, _IDLE_SECONDS = 1.0, 30
 LONGEST_REST = 8.0
 # But the rests between its young posts add up to no more than this, for up to so many, or their turns would come late.
 _ROUND_SECONDS, _MOST_IN_A_ROUND = 10.0, 50
+# Failing targets take turns this far apart, so that however many there are, they leave the hub time for the others.
+_RETRY_SECONDS = 0.04
 
 
 class Courier(Protocol):
@@ -37,6 +39,7 @@ class Sender:
         self._couriers = couriers
         self._busy = set[str]()
         self._rests = dict[str, float]()
+        self._retrying = asyncio.Lock()
         self._news = asyncio.Event()
 
     async def run(self) -> None:
@@ -44,7 +47,8 @@ class Sender:
             while True:
                 with self._outbox.listen(POST_QUEUED) as self._news:
                     due, any_waits = await persist("take posts", lambda: offload(self._posts.take, set(self._busy)))
-                    for post in due:
+                    # Those that have been failing come last, or a live one would wait for a thread behind them.
+                    for post in sorted(due, key=lambda post: post.target in self._rests):
                         self._busy.add(post.target)
                         tasks.create_task(self._send(post))
                     if self._outbox.closed:
@@ -60,6 +64,8 @@ class Sender:
                 self._rests[post.target] = min(self._rests.get(post.target, 0.5) * 2, LONGEST_REST)
                 young = await offload(self._posts.count_young, post.target, _MOST_IN_A_ROUND)
                 await asyncio.sleep(min(self._rests[post.target], _ROUND_SECONDS / max(young, 1)))
+                async with self._retrying:
+                    await asyncio.sleep(_RETRY_SECONDS)
         except Exception:
             # It is tried again when its lease is over.
             log.exception("Could not send %s.", post.id)

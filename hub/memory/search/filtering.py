@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Connection, and_, exists, false, func, select
+from sqlalchemy import ColumnElement, Connection, and_, exists, false, func, select, true
 
 from hub.memory.pages import derived
 from hub.memory.registry import tag_facet
 from hub.memory.tables import facets, notes
 from ingest.access import Principal, may_read_artifact
 from ingest.families import IS_SEARCHED
-from ingest.filters import IS_UNREAD, matching, unindexed, within_times
+from ingest.filters import IS_UNREAD, matching, name_matches, unindexed, within_times
 from ingest.jobs.tables import jobs
 from ingest.tables import artifacts
 from sheaf.models import Filters, NoteType
@@ -49,6 +49,9 @@ def count_unread(db: Connection, principal: Principal, query: SearchQuery) -> in
     if query.project or query.type not in (None, NoteType.OBSERVATION):
         return 0
     wanted = [IS_UNREAD, may_read_artifact(principal), *matching(query)]
+    if (few := name_matches(db, query)) is not None:
+        # `IS TRUE` keeps the planner from going through all that is unread, where these few are enough.
+        wanted = [and_(*wanted).self_group().is_(true()), artifacts.c.id.in_(few) | artifacts.c.root_id.in_(few)]
     wanted += [unindexed(artifacts.c.owner) == query.author] if query.author else []
     if query.artifact_id:
         wanted.append(
